@@ -1,0 +1,54 @@
+"""GPU benchmark results, from any tool's output to one Arrow table."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from benchlab._errors import BenchlabError, Diagnostic
+from benchlab._version import VERSION
+
+if TYPE_CHECKING:
+    from benchlab._analysis.api import check, compare, show
+    from benchlab._reading.api import parse, read
+    from benchlab._reading.results import Results
+    from benchlab._runner.api import run
+    from benchlab._schema import SCHEMA
+    from benchlab._store.store import Store
+
+__version__ = VERSION
+__all__ = [
+    "SCHEMA",
+    "BenchlabError",
+    "Diagnostic",
+    "Results",
+    "Store",
+    "check",
+    "compare",
+    "parse",
+    "read",
+    "run",
+    "show",
+]
+
+# Imported on first use: reading a log should not wait for pandas or pyopencl.
+_HOMES = {
+    "SCHEMA": "_schema",
+    "Results": "_reading.results",
+    "Store": "_store.store",
+    "check": "_analysis.api",
+    "compare": "_analysis.api",
+    "parse": "_reading.api",
+    "read": "_reading.api",
+    "run": "_runner.api",
+    "show": "_analysis.api",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'benchlab' has no attribute {name!r}")
+        return getattr(import_module(f"benchlab.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

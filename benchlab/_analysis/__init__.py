@@ -1,0 +1,1 @@
+"""Answers from a table: show, compare, check and query."""

@@ -1,0 +1,1 @@
+"""From printed figures to what they mean: units, metrics and plausibility."""

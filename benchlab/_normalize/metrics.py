@@ -1,0 +1,58 @@
+"""The names of what can be measured, whatever the tool."""
+
+from typing import NamedTuple
+
+
+class Metric(NamedTuple):
+    name: str
+    title: str
+    unit: str
+    data_type: str | None = None
+
+    @property
+    def family(self) -> str:
+        return self.name.partition(".")[0]
+
+
+def _arithmetic(name: str, title: str, data_type: str) -> Metric:
+    whole = data_type.startswith(("int", "b1"))
+    return Metric(name, title, "GOP/s" if whole else "GFLOP/s", data_type)
+
+
+_COMPUTE_TYPES = ("fp64", "fp32", "fp16", "bf16", "int64", "int32", "int24", "int16", "int8")
+MATRIX_TYPES = ("fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "fp6", "fp4", "int8", "int4", "b1")
+_LINKS = {"h2d": "Host to device", "d2h": "Device to host", "bidirectional": "Both ways at once"}
+
+METRICS = {
+    metric.name: metric
+    for metric in (
+        *(_arithmetic(f"compute.{name}", name.upper(), name) for name in _COMPUTE_TYPES),
+        _arithmetic("compute.int8_dot", "INT8 dot product", "int8"),
+        *(
+            _arithmetic(f"matrix.{name}{suffix}", f"{name.upper()} matrix{words}", name)
+            for name in MATRIX_TYPES
+            for suffix, words in (("", ""), ("_sparse", ", sparse"))
+        ),
+        Metric("memory.read", "Memory read", "GB/s"),
+        Metric("memory.write", "Memory write", "GB/s"),
+        Metric("memory.copy", "Memory copy", "GB/s"),
+        Metric("memory.triad", "Memory triad", "GB/s"),
+        Metric("memory.read_misaligned", "Misaligned read", "GB/s"),
+        Metric("memory.write_misaligned", "Misaligned write", "GB/s"),
+        Metric("memory.local", "Local memory", "GB/s"),
+        Metric("memory.image", "Image memory", "GB/s"),
+        *(
+            Metric(f"transfer.{name}{suffix}", title + words, "GB/s")
+            for name, title in _LINKS.items()
+            for suffix, words in (("", ""), ("_pinned", ", pinned"))
+        ),
+        Metric("transfer.map", "Map", "GB/s"),
+        Metric("transfer.unmap", "Unmap", "GB/s"),
+        Metric("transfer.host_copy", "Host copy of mapped memory", "GB/s"),
+        Metric("latency.dispatch", "Dispatch latency", "s"),
+        Metric("latency.roundtrip", "Round-trip latency", "s"),
+        Metric("blas.rate", "BLAS rate", "GFLOP/s"),
+        Metric("blas.bandwidth", "BLAS bandwidth", "GB/s"),
+        Metric("blas.time", "BLAS time", "s"),
+    )
+}

@@ -1,0 +1,1 @@
+"""The pipeline that joins sources, text, parsers and tables."""

@@ -1,0 +1,1 @@
+"""Measuring this machine's OpenCL devices, or running another tool."""

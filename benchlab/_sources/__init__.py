@@ -1,0 +1,1 @@
+"""From what the user named to bytes: folders, globs, archives, compression and labels."""

@@ -1,0 +1,1 @@
+"""A folder of Parquet files that never loses or doubles a row."""

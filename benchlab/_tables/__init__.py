@@ -1,0 +1,1 @@
+"""Arrow tables: building, filtering, reshaping, and their files."""
