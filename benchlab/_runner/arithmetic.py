@@ -1,0 +1,121 @@
+"""The arithmetic tests: multiply-adds a second, for each type."""
+
+from functools import cache
+
+import numpy as np
+
+from benchlab._runner.loops import Loop, in_rows
+from benchlab._runner.messages import Outcome
+from benchlab._runner.opencl import Array, Bench, BuildError, Unsupported, build_options
+from benchlab._runner.plan import WIDTHS
+from benchlab._runner.recurrences import COLUMNS, RECURRENCES
+from benchlab._runner.timing import measure
+from benchlab._runner.tuning import Shape, tune
+
+_EXTENSIONS = {"fp64": "cl_khr_fp64", "fp16": "cl_khr_fp16", "int64": "cles_khr_int64"}
+# A dot-product instruction, by the extension that marks a driver as likely to have it.
+_DOT_INSTRUCTIONS = {
+    "cl_nv_device_attribute_query": "DOT_PTX",
+    "cl_amd_device_attribute_query": "DOT_AMD",
+    "cl_khr_integer_dot_product": "DOT_KHR",
+}
+_GPU_LOOP_BODY = 1024  # multiply-adds: enough to hide the loop, few enough to stay in the cache
+
+
+def measure_arithmetic(bench: Bench, data_type: str, width: int | None) -> Outcome:
+    start = Shape(width or _likely_width(bench, data_type), group=16 if bench.is_cpu else 256)
+    choices = {"width": () if width else WIDTHS, "group": () if bench.is_cpu else (64, 256, 1024)}
+    macros = _dot_instruction(bench, start.width) if data_type == "int8_dot" else {}
+    extension = _EXTENSIONS.get(data_type)
+    try:
+        # A driver may compile a type that it does not advertise, so only a build can tell.
+        workload = tune(
+            lambda shape: _Chains(bench, data_type, shape, macros),
+            start,
+            choices if bench.effort.tunes else {},
+            bench.least_gain,
+        )
+    except BuildError as error:
+        if extension is None or bench.advertises(extension):
+            raise
+        raise Unsupported(f"no {extension}, and the type does not compile") from error
+    outcome = measure(workload, bench.effort)
+    if extension and data_type.startswith("fp"):
+        outcome.context["extension_advertised"] = str(bench.advertises(extension)).lower()
+    if data_type == "int8_dot" and not macros:
+        outcome.remark("no dot-product instruction: made of shifts and multiplies")
+    return outcome
+
+
+def _likely_width(bench: Bench, data_type: str) -> int:
+    recurrence = RECURRENCES[data_type]
+    stated = getattr(bench.device, f"native_vector_width_{recurrence.scalar.removeprefix('u')}")
+    packed = 2 if data_type == "fp16" else 1
+    return max(width for width in WIDTHS if width <= max(stated, packed))
+
+
+def _dot_instruction(bench: Bench, width: int) -> dict[str, int]:
+    """The macro that selects the device's own instruction, if it has one."""
+    for extension, macro in _DOT_INSTRUCTIONS.items():
+        if bench.advertises(extension):
+            try:
+                options = _options(bench, "int8_dot", width, {macro: 1})
+                bench.kernel("arithmetic", "arithmetic", options)
+            except BuildError:
+                continue
+            return {macro: 1}
+    return {}
+
+
+def _chains_and_rounds(bench: Bench, width: int) -> tuple[int, int]:
+    """As many chains as keep the pipelines full without running out of registers."""
+    if bench.is_cpu:
+        return 12, 4
+    chains = 8 if width <= 4 else 4
+    return chains, _GPU_LOOP_BODY // (chains * width)
+
+
+def _options(bench: Bench, data_type: str, width: int, macros: dict[str, int]) -> str:
+    chains, rounds = _chains_and_rounds(bench, width)
+    return build_options(
+        **{data_type.upper(): 1, **macros},
+        SCALAR=RECURRENCES[data_type].scalar,
+        WIDTH=width,
+        CHAINS=chains,
+        ROUNDS=rounds,
+        COLUMNS=COLUMNS,
+    )
+
+
+@cache
+def _expected(data_type: str, seed: int, chains: int) -> Array:
+    recurrence = RECURRENCES[data_type]
+    return recurrence.expected(recurrence.seeds(seed, chains))
+
+
+class _Chains(Loop):
+    def __init__(self, bench: Bench, data_type: str, shape: Shape, macros: dict[str, int]) -> None:
+        self._data_type = data_type
+        self._recurrence = recurrence = RECURRENCES[data_type]
+        self._chains, rounds = _chains_and_rounds(bench, shape.width)
+        options = _options(bench, data_type, shape.width, macros)
+        super().__init__(
+            bench,
+            bench.kernel("arithmetic", "arithmetic", options),
+            recurrence.seeds(bench.seed, self._chains),
+            group=shape.group,
+            trips=recurrence.steps // rounds,
+            result_bytes=shape.width * np.dtype(recurrence.dtype).itemsize,
+        )
+        lanes = self.items * shape.width * self._chains
+        self.work = lanes * recurrence.steps * recurrence.operations
+        self.width: int | None = shape.width
+        self.context = {**self.sizes, "build_options": options}
+
+    def is_correct(self) -> bool:
+        results = self.results(self._recurrence.dtype)
+        expected = _expected(self._data_type, self._bench.seed, self._chains)
+        return all(
+            self._recurrence.agrees(rows, expected[: rows.shape[1]], self._chains)
+            for rows in in_rows(results, COLUMNS)
+        )

@@ -1,0 +1,56 @@
+"""The local-memory test: bytes a second read from a work-group's own memory."""
+
+import numpy as np
+
+from benchlab._runner.loops import Loop, in_rows
+from benchlab._runner.messages import Outcome
+from benchlab._runner.opencl import Bench, build_options, floor_power_of_two
+from benchlab._runner.plan import WIDTHS
+from benchlab._runner.timing import measure
+from benchlab._runner.tuning import Shape, tune
+
+_TILE_BYTES = 16 << 10
+_DEPTH = 32
+_WORDS_TO_AN_ITEM = 16384
+_STRIDE = 32  # vectors; a multiple of the banks, so that a trip's reads stay aligned
+_TRIPS_MORE = 2  # keeps the trips from being a whole number of times round the tile
+
+
+def measure_local_memory(bench: Bench, width: int | None) -> Outcome:
+    start = Shape(width or (8 if bench.is_cpu else 4), group=64 if bench.is_cpu else 256)
+    choices = {"width": () if width else WIDTHS} if bench.effort.tunes else {}
+    workload = tune(lambda shape: _Tile(bench, shape), start, choices, bench.least_gain)
+    return measure(workload, bench.effort)
+
+
+class _Tile(Loop):
+    def __init__(self, bench: Bench, shape: Shape) -> None:
+        tile_bytes = min(_TILE_BYTES, floor_power_of_two(bench.device.local_mem_size // 2))
+        vectors = tile_bytes // (4 * shape.width)
+        self._depth = min(_DEPTH, vectors // 2)
+        random = np.random.default_rng(bench.seed)
+        self._tile = random.integers(2**32, size=(vectors, shape.width), dtype=np.uint32)
+        options = build_options(WIDTH=shape.width, TILE=vectors, DEPTH=self._depth)
+        super().__init__(
+            bench,
+            bench.kernel("local_memory", "local_memory", options),
+            self._tile,
+            group=shape.group,
+            trips=_WORDS_TO_AN_ITEM // (self._depth * shape.width) + _TRIPS_MORE,
+            result_bytes=4,
+            others=(_STRIDE,),
+        )
+        self.work = self.items * self._trips * self._depth * shape.width * 4
+        self.width: int | None = shape.width
+        self.context = {**self.sizes, "build_options": options}
+
+    def is_correct(self) -> bool:
+        half = len(self._tile) // 2
+        places = np.arange(half)[:, None]
+        vectors = self._tile.sum(axis=1, dtype=np.uint32)
+        reads = places + np.arange(self._depth) * (half // self._depth)
+        one_trip = vectors[reads].sum(axis=1, dtype=np.uint32)
+        visited = (places + np.arange(self._trips) * _STRIDE) % half
+        expected = one_trip[visited].sum(axis=1, dtype=np.uint32)
+        tables = in_rows(self.results(np.uint32), half)
+        return all((rows == expected[: rows.shape[1]]).all() for rows in tables)

@@ -1,0 +1,86 @@
+"""Kernels that loop on the chip, and take as many work items as fill a launch's time."""
+
+import math
+
+import numpy as np
+import pyopencl as cl
+
+from benchlab._runner.opencl import Array, Bench, set_arguments
+from benchlab._runner.timing import Launch, durations
+
+_ITEMS_TO_FILL_A_UNIT = 2048  # of a GPU; fewer may leave its pipelines waiting
+_LONGEST_LAUNCH = 0.04
+_MOST_GROWTH = 16  # from one probe to the next
+_MOST_RESULT_BYTES = 64 << 20
+
+
+class Loop:
+    """A kernel whose arguments are its results, its seeds, its trips, and then any others."""
+
+    def __init__(
+        self,
+        bench: Bench,
+        kernel: cl.Kernel,
+        seeds: Array,
+        *,
+        group: int,
+        trips: int,
+        result_bytes: int,
+        others: tuple[int, ...] = (),
+    ) -> None:
+        self._bench = bench
+        self._kernel = kernel
+        self._seeds = bench.upload(seeds)
+        self._trips = trips
+        self._result_bytes = result_bytes
+        self._others = others
+        self._group = bench.group_size(kernel, group)
+        self._grow()
+        bench.warm_up(kernel, self._groups, self._group)
+
+    @property
+    def items(self) -> int:
+        return self._groups * self._group
+
+    @property
+    def sizes(self) -> dict[str, str]:
+        sizes = {"work_items": self.items, "group_size": self._group, "trips": self._trips}
+        return {name: str(size) for name, size in sizes.items()}
+
+    def launch(self, *, half: bool = False) -> Launch:
+        trips = self._trips // 2 if half else self._trips
+        set_arguments(self._kernel, self._results, self._seeds, trips, *self._others)
+        return self._bench.launch(self._kernel, self._groups, self._group)
+
+    def clear(self) -> None:
+        self._bench.zero(self._results)
+
+    def results(self, dtype: type[np.generic]) -> Array:
+        count = self.items * self._result_bytes // np.dtype(dtype).itemsize
+        return self._bench.read(self._results, dtype, count)
+
+    def _grow(self) -> None:
+        """Start with a group to each compute unit, and add more until a launch is long enough."""
+        bench = self._bench
+        units = bench.info.compute_units
+        room = min(_MOST_RESULT_BYTES, bench.info.memory_bytes // 16)
+        most = max(1, room // (units * self._group * self._result_bytes))
+        filling = 16 if bench.is_cpu else max(1, _ITEMS_TO_FILL_A_UNIT // self._group)
+        # A processor's threads take long to wake, so its launches are longer.
+        target = bench.effort.launch * (2 if bench.is_cpu else 1)
+        per_unit = 1
+        while True:
+            self._groups = units * per_unit
+            self._results = bench.allocate(self.items * self._result_bytes)
+            seconds = min(durations([self.launch(), self.launch()])[1])
+            wanted = max(target / seconds, min(filling / per_unit, _LONGEST_LAUNCH / seconds))
+            if wanted < 1.25 or per_unit == most:
+                return
+            per_unit = min(most, math.ceil(per_unit * min(wanted, _MOST_GROWTH)))
+
+
+def in_rows(results: Array, period: int) -> list[Array]:
+    """Results that repeat with a period, as a table of whole rows and one of the rest."""
+    whole = len(results) // period * period
+    tables = (results[:whole].reshape(-1, period), results[whole:].reshape(1, -1))
+    return [table for table in tables if table.size]

@@ -1,0 +1,164 @@
+"""The device-memory tests: bytes a second read and written, in buffers too large to cache."""
+
+import numpy as np
+import pyopencl as cl
+
+from benchlab._runner import buffers
+from benchlab._runner.buffers import MIB, WINDOW_WORDS, pattern
+from benchlab._runner.messages import Outcome
+from benchlab._runner.opencl import Array, Bench, build_options, floor_power_of_two, set_arguments
+from benchlab._runner.plan import WIDTHS
+from benchlab._runner.timing import Launch, measure
+from benchlab._runner.tuning import Shape, tune
+
+_SOURCES = {"read": 1, "write": 0, "copy": 1, "triad": 2}
+_CHECKED_GROUPS = 16
+_MISALIGNED = Shape(width=1, group=256, depth=16)  # the pattern of OpenCL-Benchmark's test
+_CACHE_FLOOR = 32 * MIB  # drivers understate their caches
+
+
+def measure_memory(bench: Bench, test: str, width: int | None) -> Outcome:
+    """`test` is an operation, with `_misaligned` after it or not."""
+    return buffers.with_room(_wanted_size(bench), lambda size: _measure(bench, test, width, size))
+
+
+def _wanted_size(bench: Bench) -> int:
+    info = bench.info
+    if bench.is_cpu:
+        size = 16 * MIB * info.compute_units  # the stated cache may be one of many
+    else:
+        # Cards with more memory are faster, and need more of it to hide the launch.
+        size = 512 * MIB if info.shares_host_memory else info.memory_bytes // 16
+    size = min(max(size, 8 * info.cache_bytes, 8 * _CACHE_FLOOR), 4096 * MIB)
+    return min(size, buffers.largest_size(bench, 3, on_host=info.shares_host_memory))
+
+
+def _measure(bench: Bench, test: str, width: int | None, size: int) -> Outcome:
+    operation, _, misaligned = test.partition("_")
+    arrays = _Arrays(bench, operation, size)
+    start, choices = _search(bench, operation, width)
+    if misaligned:
+        start, choices = _MISALIGNED, {"group": choices["group"]}
+    workload = tune(
+        lambda shape: _Stream(arrays, shape, misaligned=bool(misaligned)),
+        start,
+        choices if bench.effort.tunes else {},
+        bench.least_gain,
+    )
+    outcome = measure(workload, bench.effort)
+    if size < 4 * max(bench.info.cache_bytes, _CACHE_FLOOR):
+        outcome.remark(f"only {size // MIB} MiB could be used, which a cache may partly hold")
+    return outcome
+
+
+def _search(
+    bench: Bench, operation: str, width: int | None
+) -> tuple[Shape, dict[str, tuple[int, ...]]]:
+    widths = () if width else WIDTHS
+    if bench.is_cpu:
+        start = Shape(width or 16, group=1024, depth=4)
+        return start, {"depth": (1, 4, 8), "width": widths, "group": ()}
+    start = Shape(width or 4, group=256, depth=4)
+    return start, {"depth": (1, 4, 8), "width": widths, "group": (128, 256, 512, 1024)}
+
+
+def _options(bench: Bench, shape: Shape, *, misaligned: bool = False) -> str:
+    macros = {"MISALIGNED": 1} if misaligned else {"STREAMING": 1} if bench.is_cpu else {}
+    return build_options(WIDTH=shape.width, DEPTH=shape.depth, **macros)
+
+
+class _Arrays:
+    """An operation's buffers. Each source holds the pattern of its own seed."""
+
+    def __init__(self, bench: Bench, operation: str, size: int) -> None:
+        self.bench = bench
+        self.operation = operation
+        self.size = size
+        self.seeds = [bench.seed + (index << 30) for index in range(_SOURCES[operation])]
+        self.sources = [self._filled(seed) for seed in self.seeds]
+        # A read stores only a few sums, in a buffer that depends on its shape.
+        self.targets = [] if operation == "read" else [self._filled(bench.seed + 1)]
+
+    def _filled(self, seed: int) -> cl.Buffer:
+        bench = self.bench
+        shape, _ = _search(bench, "write", None)
+        kernel = bench.kernel("memory", "memory_write", _options(bench, shape))
+        buffer = bench.allocate(self.size)
+        set_arguments(kernel, buffer, seed)
+        group = bench.group_size(kernel, shape.group)
+        groups = self.size // (4 * shape.width * shape.depth * group)
+        bench.launch(kernel, groups, group)
+        bench.warm_up(kernel, groups, group)
+        return buffer
+
+    def expected(self, places: Array) -> Array:
+        """What the target holds at these places afterwards, or what a read finds there."""
+        words = pattern(places, self.bench.seed)
+        if self.operation == "triad":
+            words += np.uint32(self.bench.seed | 1) * pattern(places, self.seeds[1])
+        return words
+
+
+class _Stream:
+    def __init__(self, arrays: _Arrays, shape: Shape, *, misaligned: bool) -> None:
+        self._arrays = arrays
+        self._bench = bench = arrays.bench
+        self._misaligned = misaligned
+        options = _options(bench, shape, misaligned=misaligned)
+        self._kernel = bench.kernel("memory", f"memory_{arrays.operation}", options)
+        self._shape = shape = shape._replace(group=bench.group_size(self._kernel, shape.group))
+        self._block_words = shape.width * shape.depth * shape.group
+        self._groups = arrays.size // (4 * self._block_words)
+        self._spacing = floor_power_of_two(self._groups // _CHECKED_GROUPS)
+        self._checked_groups = range(self._groups - 1, -1, -self._spacing)
+        if arrays.operation == "read":
+            # Half a launch has no more groups to report than a whole one.
+            self._output = bench.allocate(4 * (1 + len(self._checked_groups) * shape.group))
+        else:
+            self._output = arrays.targets[0]
+        numbers = {
+            "read": (bench.seed, self._spacing),
+            "write": (bench.seed,),
+            "copy": (),
+            "triad": (bench.seed | 1,),
+        }
+        set_arguments(self._kernel, self._output, *arrays.sources, *numbers[arrays.operation])
+        self.work = arrays.size * (len(arrays.sources) + len(arrays.targets))
+        self.width: int | None = shape.width
+        self.context = {
+            "buffer_bytes": str(arrays.size),
+            "work_items": str(self._groups * shape.group),
+            "group_size": str(shape.group),
+            "build_options": options,
+        }
+
+    def launch(self, *, half: bool = False) -> Launch:
+        groups = self._groups // 2 if half else self._groups
+        return self._bench.launch(self._kernel, groups, self._shape.group)
+
+    def clear(self) -> None:
+        if self._arrays.operation == "read":
+            self._bench.zero(self._output)
+            return
+        for first in buffers.windows(self._arrays.size):
+            self._bench.write(self._output, np.zeros(WINDOW_WORDS, np.uint32), first)
+
+    def is_correct(self) -> bool:
+        if self._arrays.operation == "read":
+            expected = np.concatenate([self._sums(group) for group in self._checked_groups])
+            found = self._bench.read(self._output, np.uint32, len(expected), first=1)
+            return np.array_equal(found, expected)
+        return all(
+            np.array_equal(
+                self._bench.read(self._output, np.uint32, WINDOW_WORDS, first),
+                self._arrays.expected(first + np.arange(WINDOW_WORDS)),
+            )
+            for first in buffers.windows(self._arrays.size)
+        )
+
+    def _sums(self, group: int) -> Array:
+        """What each item of a group reads, added up."""
+        words = self._arrays.expected(group * self._block_words + np.arange(self._block_words))
+        runs = 1 if self._misaligned else self._shape.depth
+        by_item = words.reshape(runs, self._shape.group, -1)
+        return np.asarray(by_item.sum(axis=(0, 2), dtype=np.uint32))

@@ -1,0 +1,114 @@
+"""The host's side of kernels/arithmetic.cl: its seeds, and the results that they must give.
+
+Floats take `x * x + c`. It is not linear, so no compiler can merge two steps, and `c` is chosen
+so that rounding errors fade: devices may fuse the operations or not, and round as they like.
+Integers take `x * next + c` round a ring of odd numbers. Each step can be undone, so the values
+never settle, as `x * x + c` soon would.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+COLUMNS = 128  # lanes this far apart share their seeds, so the host can check every result
+
+# The values creep towards -1/2 as 1/sqrt(steps), so each step leaves its mark.
+_CREEPING = -0.75
+# That creep is too fine for half precision. Here the values go round a stable cycle of three.
+_CYCLING = -1.7578125
+
+
+class Recurrence(NamedTuple):
+    scalar: str  # the type's name in OpenCL C
+    dtype: type[np.generic]
+    steps: int  # no multiple of three: see _CYCLING
+    sow: Callable[[Generator, int, type[np.generic]], Array]
+    advance: Callable[[Array, Array, int], Array]
+    operations: int = 2  # in one step of one lane
+    tolerance: float = 0.0  # for each chain of floats
+    mask: int | None = None  # the bits that are defined, where not all are
+
+    def seeds(self, seed: int, chains: int) -> Array:
+        """A row for each chain, and a last one for the constant."""
+        return self.sow(np.random.default_rng(seed), chains, self.dtype)
+
+    def expected(self, seeds: Array) -> Array:
+        chains = self.advance(seeds[:-1], seeds[-1], self.steps)
+        return np.asarray(chains.sum(axis=0, dtype=chains.dtype))
+
+    def agrees(self, results: Array, expected: Array, chains: int) -> bool:
+        """`results` has a row for each time that the columns repeat."""
+        if self.mask is not None:
+            results, expected = results & self.mask, expected & self.mask
+        if not self.tolerance:
+            return bool((results == expected).all())
+        # Like seeds give like bits, which spares converting millions of values.
+        bits = results.view(f"u{results.itemsize}")
+        distinct = results[:1] if (bits == bits[0]).all() else results
+        return bool((abs(distinct - expected) <= self.tolerance * chains).all())
+
+
+def _creeping_seeds(random: Generator, chains: int, dtype: type[np.generic]) -> Array:
+    starts = random.uniform(-0.48, -0.4, (chains, COLUMNS))
+    return np.vstack([starts, np.full(COLUMNS, _CREEPING)]).astype(dtype)
+
+
+def _cycling_seeds(random: Generator, chains: int, dtype: type[np.generic]) -> Array:
+    near_zero = random.uniform(0.01, 0.05, (chains, COLUMNS))
+    second = near_zero**2 + _CYCLING
+    phases = random.integers(3, size=near_zero.shape)
+    starts = np.choose(phases, [near_zero, second, second**2 + _CYCLING])
+    return np.vstack([starts, np.full(COLUMNS, _CYCLING)]).astype(dtype)
+
+
+def _odd_seeds(random: Generator, chains: int, dtype: type[np.generic]) -> Array:
+    seeds = random.integers(2**64, size=(chains + 1, COLUMNS), dtype=np.uint64) | np.uint64(1)
+    seeds[-1] -= np.uint64(1)  # an even constant keeps the chains odd
+    return seeds.astype(dtype)
+
+
+def _square(seeds: Array, constant: Array, steps: int) -> Array:
+    x = seeds.astype(np.float64)
+    c = np.broadcast_to(constant, x.shape).astype(np.float64, order="C")
+    for _ in range(steps):
+        x *= x
+        x += c
+    return x
+
+
+def _multiply_ring(seeds: Array, c: Array, steps: int) -> Array:
+    x = seeds.copy()
+    for _ in range(steps):
+        x[:-1] = x[:-1] * x[1:] + c
+        x[-1] = x[-1] * x[0] + c  # the last one meets the first one's new value
+    return x
+
+
+def _dot_ring(seeds: Array, c: Array, steps: int) -> Array:
+    x = seeds.copy()
+    sums = x.view(np.int32)
+    octets = x.view(np.int8).reshape(len(x), COLUMNS, 4).transpose(2, 0, 1)
+    weights = c.view(np.int8).reshape(1, COLUMNS, 4).transpose(2, 0, 1).astype(np.int32, order="C")
+    for _ in range(steps):
+        sums[:-1] += (octets[:, 1:].astype(np.int32, order="C") * weights).sum(0, dtype=np.int32)
+        sums[-1:] += (octets[:, :1].astype(np.int32, order="C") * weights).sum(0, dtype=np.int32)
+    return x
+
+
+RECURRENCES = {
+    "fp64": Recurrence("double", np.float64, 2048, _creeping_seeds, _square, tolerance=1e-11),
+    "fp32": Recurrence("float", np.float32, 4096, _creeping_seeds, _square, tolerance=2.5e-5),
+    "fp16": Recurrence("half", np.float16, 4096, _cycling_seeds, _square, tolerance=0.04),
+    "int64": Recurrence("ulong", np.uint64, 512, _odd_seeds, _multiply_ring),
+    "int32": Recurrence("uint", np.uint32, 2048, _odd_seeds, _multiply_ring),
+    # mad24 may or may not look at its operands' top bytes; the low 24 bits are the same.
+    "int24": Recurrence("uint", np.uint32, 2048, _odd_seeds, _multiply_ring, mask=2**24 - 1),
+    "int16": Recurrence("ushort", np.uint16, 2048, _odd_seeds, _multiply_ring),
+    "int8": Recurrence("uchar", np.uint8, 2048, _odd_seeds, _multiply_ring),
+    "int8_dot": Recurrence("uint", np.uint32, 1024, _odd_seeds, _dot_ring, operations=8),
+}

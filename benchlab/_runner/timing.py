@@ -1,0 +1,112 @@
+"""Turning launches into a figure that can be trusted. Nothing here knows of OpenCL."""
+
+from collections.abc import Sequence
+from statistics import median
+from typing import NamedTuple, Protocol
+
+from benchlab._runner.messages import Outcome
+
+_LEAST_GROWTH = 1.5  # twice the work must take at least this many times as long
+_GROWTH_ATTEMPTS = 10  # other programs can spoil some, but a fixed time fails them all
+_STEADY_SPREAD = 0.01
+_NOISY_SPREAD = 0.05
+
+
+class Effort(NamedTuple):
+    """How long to measure. Times are in seconds."""
+
+    warm_up: float  # once for each device
+    launch: float
+    least_samples: int
+    least_time: float
+    time_limit: float  # for a test whose samples do not settle
+    tunes: bool
+
+
+THOROUGH = Effort(0.45, 0.004, least_samples=7, least_time=0.03, time_limit=0.15, tunes=True)
+QUICK = Effort(0.05, 0.003, least_samples=3, least_time=0.0, time_limit=0.0, tunes=False)
+
+
+class Launch(NamedTuple):
+    """One launch by two clocks, in seconds. `event` is 0 where the driver gave no time."""
+
+    host: float
+    event: float = 0.0
+
+
+class Workload(Protocol):
+    """Something that is ready to be launched again and again."""
+
+    work: int  # the operations or bytes of one launch
+    width: int | None
+    context: dict[str, str]
+
+    def launch(self, *, half: bool = False) -> Launch:
+        """Do the work, or half of it, and wait."""
+
+    def clear(self) -> None:
+        """Wipe the output, so that an earlier launch cannot pass for a later one."""
+
+    def is_correct(self) -> bool:
+        """Whether the output of a whole launch agrees with the host."""
+
+
+def durations(launches: Sequence[Launch]) -> tuple[str, list[float]]:
+    """The timer to believe, and its times. Events must agree with the host's clock."""
+    possible = all(0 < launch.event <= launch.host * 1.01 for launch in launches)
+    # Some drivers count ticks as nanoseconds. A busy host delays some launches, but not all.
+    if possible and any(launch.event >= launch.host / 2 for launch in launches):
+        return "events", [launch.event for launch in launches]
+    return "host", [launch.host for launch in launches]
+
+
+def shortest(workload: Workload, launches: int) -> float:
+    return min(durations([workload.launch() for _ in range(launches)])[1])
+
+
+def spread(samples: Sequence[float]) -> float:
+    """The range of the middle half of the samples, as a share of their median."""
+    ordered = sorted(samples)
+    quarter = len(ordered) // 4
+    return (ordered[-1 - quarter] - ordered[quarter]) / median(ordered)
+
+
+def measure(workload: Workload, effort: Effort) -> Outcome:
+    """Sample the workload's rate, in billions a second, and prove that it did its work."""
+    workload.clear()
+    workload.launch()
+    timer, times = durations(_sample(workload, effort))
+    rates = [workload.work / seconds / 1e9 for seconds in times]
+    context = {**workload.context, "work_per_launch": str(workload.work), "timer": timer}
+    outcome = Outcome(samples=rates, width=workload.width, context=context)
+    if not workload.is_correct():
+        outcome.status, outcome.finding = "invalid", "failed_verification"
+        outcome.note = "the device's output differs from the host's"
+        return outcome
+    growth = _growth(workload)
+    context["time_growth"] = f"{growth:.2f}"
+    if growth < _LEAST_GROWTH:
+        outcome.status, outcome.finding = "invalid", "time_not_proportional"
+        outcome.note = f"twice the work took {growth:.2f} times as long"
+    elif spread(rates) > _NOISY_SPREAD:
+        outcome.note = f"noisy: samples still spread by {spread(rates):.0%} at the time limit"
+    return outcome
+
+
+def _sample(workload: Workload, effort: Effort) -> list[Launch]:
+    launches = [workload.launch() for _ in range(effort.least_samples)]
+    while (spent := sum(launch.host for launch in launches)) < effort.time_limit:
+        if spent >= effort.least_time and spread(durations(launches)[1]) <= _STEADY_SPREAD:
+            break
+        launches.append(workload.launch())
+    return launches
+
+
+def _growth(workload: Workload) -> float:
+    """How many times as long the whole work takes as half of it."""
+    for _ in range(_GROWTH_ATTEMPTS):
+        _, times = durations([workload.launch(half=half) for half in (True, False) * 2])
+        growth = min(times[1::2]) / min(times[::2])
+        if growth >= _LEAST_GROWTH:
+            break
+    return growth

@@ -1,0 +1,116 @@
+"""The transfer tests: bytes a second copied between the host and the device."""
+
+import time
+from contextlib import ExitStack
+
+import numpy as np
+import pyopencl as cl
+
+from benchlab._runner import buffers
+from benchlab._runner.buffers import MIB, WINDOW_WORDS, pattern
+from benchlab._runner.messages import Outcome
+from benchlab._runner.opencl import Array, Bench
+from benchlab._runner.timing import Launch, measure
+
+_LINK_BYTES = 64 * MIB  # a millisecond or more on any link
+_BLOCK_WORDS = 262_139  # random data repeats after so many words: a prime, to show any shift
+
+
+def measure_transfer(bench: Bench, test: str) -> Outcome:
+    """`test` is a direction, with `_pinned` after it or not."""
+    direction, _, pinned = test.partition("_")
+    shared = bench.info.shares_host_memory
+    wanted = max(2 * _LINK_BYTES, 4 * bench.info.cache_bytes) if shared else _LINK_BYTES
+
+    def attempt(size: int) -> Outcome:
+        with ExitStack() as mappings:
+            return measure(_Transfer(bench, direction, size, bool(pinned), mappings), bench.effort)
+
+    outcome = buffers.with_room(min(wanted, buffers.largest_size(bench, 4, on_host=True)), attempt)
+    if shared:
+        outcome.remark("a copy within shared memory, where mapping would be zero-copy")
+    return outcome
+
+
+class _Leg:
+    """One direction: an array on the host, a buffer on the device, and a queue of their own."""
+
+    def __init__(self, bench: Bench, host: Array, *, to_device: bool) -> None:
+        self._bench = bench
+        self._host = host
+        self._to_device = to_device
+        self._queue = bench.new_queue()
+        self._block = pattern(np.arange(_BLOCK_WORDS), bench.seed + to_device)
+        for first in range(0, len(host), _BLOCK_WORDS):  # which also touches every page
+            host[first : first + _BLOCK_WORDS] = self._block[: len(host) - first]
+        self._buffer = bench.upload(host)
+
+    def start(self, *, half: bool) -> cl.Event:
+        host = self._host[: len(self._host) // 2] if half else self._host
+        if self._to_device:
+            event = cl.enqueue_copy(self._queue, self._buffer, host, is_blocking=False)
+        else:
+            event = cl.enqueue_copy(self._queue, host, self._buffer, is_blocking=False)
+        self._queue.flush()
+        return event
+
+    def finish(self) -> None:
+        self._queue.finish()
+
+    def clear(self) -> None:
+        for first in buffers.windows(self._host.nbytes):
+            if self._to_device:
+                self._bench.write(self._buffer, np.zeros(WINDOW_WORDS, np.uint32), first)
+            else:
+                self._host[first : first + WINDOW_WORDS] = 0
+
+    def is_correct(self) -> bool:
+        return all(
+            np.array_equal(
+                self._arrived(first), self._block[(first + np.arange(WINDOW_WORDS)) % _BLOCK_WORDS]
+            )
+            for first in buffers.windows(self._host.nbytes)
+        )
+
+    def _arrived(self, first: int) -> Array:
+        if self._to_device:
+            return self._bench.read(self._buffer, np.uint32, WINDOW_WORDS, first)
+        return self._host[first : first + WINDOW_WORDS]
+
+
+class _Transfer:
+    def __init__(
+        self, bench: Bench, direction: str, size: int, pinned: bool, mappings: ExitStack
+    ) -> None:
+        self._legs = []
+        for to_device in {"h2d": [True], "d2h": [False], "bidirectional": [True, False]}[direction]:
+            host = _pinned(bench, size, mappings) if pinned else np.empty(size // 4, np.uint32)
+            self._legs.append(_Leg(bench, host, to_device=to_device))
+        self.work = size * len(self._legs)
+        self.width: int | None = None
+        self.context = {"buffer_bytes": str(size)}
+
+    def launch(self, *, half: bool = False) -> Launch:
+        """By the host's clock alone: events leave out a driver's own staging copy."""
+        started = time.perf_counter()
+        events = [leg.start(half=half) for leg in self._legs]
+        for event, leg in zip(events, self._legs, strict=True):
+            event.wait()
+            leg.finish()
+        return Launch(time.perf_counter() - started)
+
+    def clear(self) -> None:
+        for leg in self._legs:
+            leg.clear()
+
+    def is_correct(self) -> bool:
+        return all(leg.is_correct() for leg in self._legs)
+
+
+def _pinned(bench: Bench, size: int, mappings: ExitStack) -> Array:
+    """OpenCL's way to page-locked memory is to map a buffer that the driver keeps on the host."""
+    buffer = cl.Buffer(bench.context, cl.mem_flags.READ_WRITE | cl.mem_flags.ALLOC_HOST_PTR, size)
+    access = cl.map_flags.READ | cl.map_flags.WRITE
+    array, _ = cl.enqueue_map_buffer(bench.queue, buffer, access, 0, (size // 4,), np.uint32)
+    mappings.callback(lambda: array.base.release(bench.queue).wait())
+    return array
