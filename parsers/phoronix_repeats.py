@@ -1,0 +1,54 @@
+"""Finding a run's own results again in the bars that its log prints after them."""
+
+from collections.abc import Iterator
+from decimal import ROUND_HALF_UP, Decimal, InvalidOperation
+from typing import NamedTuple
+
+from .phoronix_blocks import Block, Export, Row
+from .records import Case, Figure
+
+_MOST_DECIMALS = 5  # bars are rounded to fewer than these, or not at all
+
+
+class Repeats(NamedTuple):
+    block: Block
+    rows: list[tuple[Row, Figure]]  # the rows that show an earlier figure
+    inline: bool  # the block only sets the result just printed among other runs
+
+
+def find_repeats(figures: list[Figure], exports: list[Export]) -> Iterator[Repeats]:
+    earlier: dict[tuple[str | None, ...], Figure] = {}
+    seen = 0
+    for export in exports:
+        for block in export.blocks:
+            while seen < len(figures) and (figures[seen].line or 0) < block.line:
+                figure = figures[seen]
+                earlier |= {_key(figure.case, value): figure for value in _roundings(figure.value)}
+                seen += 1
+            if seen and not export.systems and (inline := _inline(block, figures[seen - 1])):
+                yield inline
+                continue
+            rows = block.rows or [Row(block.line, None, None)]
+            found = [(row, earlier.get(_key(block.case, row.value))) for row in rows]
+            yield Repeats(block, [(row, f) for row, f in found if f], block.foreign)
+
+
+def _inline(block: Block, latest: Figure) -> Repeats | None:
+    values = _roundings(latest.value)
+    same_unit = block.case.unit in (latest.case.unit, None)
+    rows = [(row, latest) for row in block.rows if row.value in values and same_unit]
+    return Repeats(block, rows, True) if rows or block.case.test is None else None
+
+
+def _key(case: Case, value: str | None) -> tuple[str | None, ...]:
+    # Old logs do not describe a test's second result, and a failure has no unit.
+    return case.test, case.variant if value in (None, "PASS") else case.unit, value
+
+
+def _roundings(value: str | None) -> set[str | None]:
+    try:
+        exact = Decimal(value or "")
+        steps = (Decimal(10) ** -decimals for decimals in range(_MOST_DECIMALS))
+        return {value, *(str(exact.quantize(step, ROUND_HALF_UP)) for step in steps)}
+    except InvalidOperation:
+        return {value}
