@@ -1,6 +1,6 @@
 """The arithmetic tests: multiply-adds a second, for each type."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -19,22 +19,22 @@ _DOT_INSTRUCTIONS = {
     "cl_amd_device_attribute_query": "DOT_AMD",
     "cl_khr_integer_dot_product": "DOT_KHR",
 }
-_GPU_LOOP_BODY = 1024  # multiply-adds: enough to hide the loop, few enough to stay in the cache
+# Multiply-adds in a GPU's loop. The types that fill every cycle need a long one to hide the
+# loop's own instructions; for the others it would only lengthen the build.
+_LOOP_BODY = 256
+_LONG_LOOP_BODIES = {"fp32": 1024, "fp16": 2048}
+_LEAST_WIDTHS = {"fp16": 2, "int16": 2, "int8": 4}  # the lanes of a 32-bit register
 
 
 def measure_arithmetic(bench: Bench, data_type: str, width: int | None) -> Outcome:
     start = Shape(width or _likely_width(bench, data_type), group=16 if bench.is_cpu else 256)
-    choices = {"width": () if width else WIDTHS, "group": () if bench.is_cpu else (64, 256, 1024)}
+    # A processor's driver builds the kernel anew for each group size, which gains nothing there.
+    choices = {"width": () if width else WIDTHS, "group": () if bench.is_cpu else (64, 256)}
     macros = _dot_instruction(bench, start.width) if data_type == "int8_dot" else {}
     extension = _EXTENSIONS.get(data_type)
     try:
         # A driver may compile a type that it does not advertise, so only a build can tell.
-        workload = tune(
-            lambda shape: _Chains(bench, data_type, shape, macros),
-            start,
-            choices if bench.effort.tunes else {},
-            bench.least_gain,
-        )
+        workload = tune(partial(_Chains, bench, data_type, macros), start, choices, bench.effort)
     except BuildError as error:
         if extension is None or bench.advertises(extension):
             raise
@@ -50,7 +50,7 @@ def measure_arithmetic(bench: Bench, data_type: str, width: int | None) -> Outco
 def _likely_width(bench: Bench, data_type: str) -> int:
     recurrence = RECURRENCES[data_type]
     stated = getattr(bench.device, f"native_vector_width_{recurrence.scalar.removeprefix('u')}")
-    packed = 2 if data_type == "fp16" else 1
+    packed = _LEAST_WIDTHS.get(data_type, 1)
     return max(width for width in WIDTHS if width <= max(stated, packed))
 
 
@@ -67,16 +67,16 @@ def _dot_instruction(bench: Bench, width: int) -> dict[str, int]:
     return {}
 
 
-def _chains_and_rounds(bench: Bench, width: int) -> tuple[int, int]:
+def _chains_and_rounds(bench: Bench, data_type: str, width: int) -> tuple[int, int]:
     """As many chains as keep the pipelines full without running out of registers."""
     if bench.is_cpu:
         return 12, 4
     chains = 8 if width <= 4 else 4
-    return chains, _GPU_LOOP_BODY // (chains * width)
+    return chains, _LONG_LOOP_BODIES.get(data_type, _LOOP_BODY) // (chains * width)
 
 
 def _options(bench: Bench, data_type: str, width: int, macros: dict[str, int]) -> str:
-    chains, rounds = _chains_and_rounds(bench, width)
+    chains, rounds = _chains_and_rounds(bench, data_type, width)
     return build_options(
         **{data_type.upper(): 1, **macros},
         SCALAR=RECURRENCES[data_type].scalar,
@@ -94,10 +94,10 @@ def _expected(data_type: str, seed: int, chains: int) -> Array:
 
 
 class _Chains(Loop):
-    def __init__(self, bench: Bench, data_type: str, shape: Shape, macros: dict[str, int]) -> None:
+    def __init__(self, bench: Bench, data_type: str, macros: dict[str, int], shape: Shape) -> None:
         self._data_type = data_type
         self._recurrence = recurrence = RECURRENCES[data_type]
-        self._chains, rounds = _chains_and_rounds(bench, shape.width)
+        self._chains, rounds = _chains_and_rounds(bench, data_type, shape.width)
         options = _options(bench, data_type, shape.width, macros)
         super().__init__(
             bench,

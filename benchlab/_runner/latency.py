@@ -23,7 +23,9 @@ def measure_latency(bench: Bench, test: str) -> Outcome:
     if test == "roundtrip":
         note = "includes the calls from Python"
         return Outcome(samples=round_trips, note=note, context={"timer": "host"})
-    possible = [part for part, whole in zip(dispatches, round_trips, strict=True) if 0 < part < whole]
+    possible = [
+        part for part, whole in zip(dispatches, round_trips, strict=True) if 0 < part < whole
+    ]
     if len(possible) <= len(dispatches) / 2:
         raise Unsupported("the driver's event times disagree with the host's clock")
     outcome = Outcome(samples=possible, context={"timer": "events"})

@@ -17,9 +17,9 @@ _TRIPS_MORE = 2  # keeps the trips from being a whole number of times round the 
 
 
 def measure_local_memory(bench: Bench, width: int | None) -> Outcome:
-    start = Shape(width or (8 if bench.is_cpu else 4), group=64 if bench.is_cpu else 256)
-    choices = {"width": () if width else WIDTHS} if bench.effort.tunes else {}
-    workload = tune(lambda shape: _Tile(bench, shape), start, choices, bench.least_gain)
+    start = Shape(width or (8 if bench.is_cpu else 2), group=64 if bench.is_cpu else 256)
+    choices = {"width": () if width else WIDTHS}
+    workload = tune(lambda shape: _Tile(bench, shape), start, choices, bench.effort)
     return measure(workload, bench.effort)
 
 

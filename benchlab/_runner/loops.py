@@ -6,11 +6,11 @@ import numpy as np
 import pyopencl as cl
 
 from benchlab._runner.opencl import Array, Bench, set_arguments
-from benchlab._runner.timing import Launch, durations
+from benchlab._runner.timing import Launch, shortest
 
 _ITEMS_TO_FILL_A_UNIT = 2048  # of a GPU; fewer may leave its pipelines waiting
 _LONGEST_LAUNCH = 0.04
-_MOST_GROWTH = 16  # from one probe to the next
+_MOST_GROWTH = 32  # from one probe to the next
 _MOST_RESULT_BYTES = 64 << 20
 
 
@@ -66,14 +66,13 @@ class Loop:
         room = min(_MOST_RESULT_BYTES, bench.info.memory_bytes // 16)
         most = max(1, room // (units * self._group * self._result_bytes))
         filling = 16 if bench.is_cpu else max(1, _ITEMS_TO_FILL_A_UNIT // self._group)
-        # A processor's threads take long to wake, so its launches are longer.
-        target = bench.effort.launch * (2 if bench.is_cpu else 1)
         per_unit = 1
         while True:
             self._groups = units * per_unit
             self._results = bench.allocate(self.items * self._result_bytes)
-            seconds = min(durations([self.launch(), self.launch()])[1])
-            wanted = max(target / seconds, min(filling / per_unit, _LONGEST_LAUNCH / seconds))
+            seconds = shortest(self.launch, 2)  # the first launch may also build the kernel
+            to_fill = min(filling / per_unit, _LONGEST_LAUNCH / seconds)
+            wanted = max(bench.effort.launch / seconds, to_fill)
             if wanted < 1.25 or per_unit == most:
                 return
             per_unit = min(most, math.ceil(per_unit * min(wanted, _MOST_GROWTH)))

@@ -1,5 +1,7 @@
 """The device-memory tests: bytes a second read and written, in buffers too large to cache."""
 
+from functools import partial
+
 import numpy as np
 import pyopencl as cl
 
@@ -36,30 +38,26 @@ def _wanted_size(bench: Bench) -> int:
 def _measure(bench: Bench, test: str, width: int | None, size: int) -> Outcome:
     operation, _, misaligned = test.partition("_")
     arrays = _Arrays(bench, operation, size)
-    start, choices = _search(bench, operation, width)
+    choices: dict[str, tuple[int, ...]] = {"group": () if bench.is_cpu else (128, 256)}
     if misaligned:
-        start, choices = _MISALIGNED, {"group": choices["group"]}
-    workload = tune(
-        lambda shape: _Stream(arrays, shape, misaligned=bool(misaligned)),
-        start,
-        choices if bench.effort.tunes else {},
-        bench.least_gain,
-    )
+        start = _MISALIGNED
+    else:
+        start = _first_shape(bench)
+        # A core reads fastest from several streams at once.
+        depth = 4 if bench.is_cpu and operation == "read" else 1
+        start = start._replace(width=width or start.width, depth=depth)
+        choices = {"depth": (1, 4, 8), "width": () if width else WIDTHS, **choices}
+    prepare = partial(_Stream, arrays, misaligned=bool(misaligned))
+    workload = tune(prepare, start, choices, bench.effort)
     outcome = measure(workload, bench.effort)
     if size < 4 * max(bench.info.cache_bytes, _CACHE_FLOOR):
         outcome.remark(f"only {size // MIB} MiB could be used, which a cache may partly hold")
     return outcome
 
 
-def _search(
-    bench: Bench, operation: str, width: int | None
-) -> tuple[Shape, dict[str, tuple[int, ...]]]:
-    widths = () if width else WIDTHS
-    if bench.is_cpu:
-        start = Shape(width or 16, group=1024, depth=4)
-        return start, {"depth": (1, 4, 8), "width": widths, "group": ()}
-    start = Shape(width or 4, group=256, depth=4)
-    return start, {"depth": (1, 4, 8), "width": widths, "group": (128, 256, 512, 1024)}
+def _first_shape(bench: Bench) -> Shape:
+    """A cache line to an access on a processor, and 16 bytes on a GPU."""
+    return Shape(width=16, group=1024) if bench.is_cpu else Shape(width=4, group=256)
 
 
 def _options(bench: Bench, shape: Shape, *, misaligned: bool = False) -> str:
@@ -75,21 +73,22 @@ class _Arrays:
         self.operation = operation
         self.size = size
         self.seeds = [bench.seed + (index << 30) for index in range(_SOURCES[operation])]
-        self.sources = [self._filled(seed) for seed in self.seeds]
         # A read stores only a few sums, in a buffer that depends on its shape.
-        self.targets = [] if operation == "read" else [self._filled(bench.seed + 1)]
+        seeds = self.seeds if operation == "read" else [*self.seeds, bench.seed + 1]
+        held = bench.large_buffers(len(seeds), size)
+        self.sources, self.targets = held[: len(self.seeds)], held[len(self.seeds) :]
+        for buffer, seed in zip(held, seeds, strict=True):
+            self._fill(buffer, seed)
 
-    def _filled(self, seed: int) -> cl.Buffer:
+    def _fill(self, buffer: cl.Buffer, seed: int) -> None:
         bench = self.bench
-        shape, _ = _search(bench, "write", None)
+        shape = _first_shape(bench)
         kernel = bench.kernel("memory", "memory_write", _options(bench, shape))
-        buffer = bench.allocate(self.size)
         set_arguments(kernel, buffer, seed)
         group = bench.group_size(kernel, shape.group)
         groups = self.size // (4 * shape.width * shape.depth * group)
         bench.launch(kernel, groups, group)
         bench.warm_up(kernel, groups, group)
-        return buffer
 
     def expected(self, places: Array) -> Array:
         """What the target holds at these places afterwards, or what a read finds there."""

@@ -2,9 +2,8 @@
 
 import contextlib
 import time
-from collections.abc import Mapping
 from importlib.resources import files
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyopencl as cl
@@ -74,13 +73,12 @@ class Bench:
     def __init__(self, device: cl.Device, info: DeviceInfo, effort: Effort) -> None:
         self.device = device
         self.info = info
-        self.effort = effort
         self.is_cpu = info.kind == "CPU"
-        # A processor's speed wanders, and it builds a kernel anew for each group size.
-        self.least_gain = 0.05 if self.is_cpu else 0.003
+        self.effort = effort.for_processor() if self.is_cpu else effort
         self.seed = int(np.random.default_rng().integers(2**31))
         self.context = cl.Context([device])
         self.queue = self.new_queue()
+        self._large_buffers: list[cl.Buffer] = []
         self._programs: dict[tuple[str, str], cl.Program] = {}
         self._is_warm = False
 
@@ -105,13 +103,23 @@ class Bench:
     def group_size(self, kernel: cl.Kernel, wanted: int) -> int:
         """The wanted size, or the largest power of two that this kernel can run with."""
         query = cl.kernel_work_group_info.WORK_GROUP_SIZE
-        limit = int(kernel.get_work_group_info(query, self.device))
+        limit = cast(int, kernel.get_work_group_info(query, self.device))
         return floor_power_of_two(min(wanted, limit, self.device.max_work_item_sizes[0]))
 
     def allocate(self, size: int) -> cl.Buffer:
         buffer = cl.Buffer(self.context, cl.mem_flags.READ_WRITE, size)
         self.write(buffer, np.zeros(1, np.uint8))  # drivers allocate, and fail, on first use
         return buffer
+
+    def large_buffers(self, count: int, size: int) -> list[cl.Buffer]:
+        """Kept from test to test: a driver wipes freed memory while the next test runs."""
+        self._large_buffers = [buffer for buffer in self._large_buffers if buffer.size == size]
+        while len(self._large_buffers) < count:
+            self._large_buffers.append(self.allocate(size))
+        return self._large_buffers[:count]
+
+    def free_large_buffers(self) -> None:
+        self._large_buffers = []
 
     def upload(self, array: Array) -> cl.Buffer:
         buffer = self.allocate(array.nbytes)

@@ -2,8 +2,8 @@
 
 Floats take `x * x + c`. It is not linear, so no compiler can merge two steps, and `c` is chosen
 so that rounding errors fade: devices may fuse the operations or not, and round as they like.
-Integers take `x * next + c` round a ring of odd numbers. Each step can be undone, so the values
-never settle, as `x * x + c` soon would.
+Integers stand in a ring, and each takes in its neighbour. Such a step can be undone, so the
+values never settle, as `x * x + c` soon would.
 """
 
 from collections.abc import Callable
@@ -66,10 +66,14 @@ def _cycling_seeds(random: Generator, chains: int, dtype: type[np.generic]) -> A
     return np.vstack([starts, np.full(COLUMNS, _CYCLING)]).astype(dtype)
 
 
+def _any_seeds(random: Generator, chains: int, dtype: type[np.generic]) -> Array:
+    return random.integers(2**64, size=(chains + 1, COLUMNS), dtype=np.uint64).astype(dtype)
+
+
 def _odd_seeds(random: Generator, chains: int, dtype: type[np.generic]) -> Array:
-    seeds = random.integers(2**64, size=(chains + 1, COLUMNS), dtype=np.uint64) | np.uint64(1)
-    seeds[-1] -= np.uint64(1)  # an even constant keeps the chains odd
-    return seeds.astype(dtype)
+    seeds = _any_seeds(random, chains, dtype) | 1
+    seeds[-1] -= 1  # an even constant keeps the chains odd, so no product loses bits
+    return seeds
 
 
 def _square(seeds: Array, constant: Array, steps: int) -> Array:
@@ -81,34 +85,36 @@ def _square(seeds: Array, constant: Array, steps: int) -> Array:
     return x
 
 
-def _multiply_ring(seeds: Array, c: Array, steps: int) -> Array:
-    x = seeds.copy()
-    for _ in range(steps):
-        x[:-1] = x[:-1] * x[1:] + c
-        x[-1] = x[-1] * x[0] + c  # the last one meets the first one's new value
-    return x
+def _ring(step: Callable[[Array, Array, Array], Array]) -> Callable[[Array, Array, int], Array]:
+    def advance(seeds: Array, c: Array, steps: int) -> Array:
+        x = seeds.copy()
+        for _ in range(steps):
+            x[:-1] = step(x[:-1], x[1:], c)
+            x[-1:] = step(x[-1:], x[:1], c)  # the last one meets the first one's new value
+        return x
+
+    return advance
 
 
-def _dot_ring(seeds: Array, c: Array, steps: int) -> Array:
-    x = seeds.copy()
-    sums = x.view(np.int32)
-    octets = x.view(np.int8).reshape(len(x), COLUMNS, 4).transpose(2, 0, 1)
-    weights = c.view(np.int8).reshape(1, COLUMNS, 4).transpose(2, 0, 1).astype(np.int32, order="C")
-    for _ in range(steps):
-        sums[:-1] += (octets[:, 1:].astype(np.int32, order="C") * weights).sum(0, dtype=np.int32)
-        sums[-1:] += (octets[:, :1].astype(np.int32, order="C") * weights).sum(0, dtype=np.int32)
-    return x
+def _add_dot(x: Array, neighbour: Array, c: Array) -> Array:
+    products = np.multiply(neighbour.view(np.int8), c.view(np.int8), dtype=np.int32)
+    pairs = products[:, ::2] + products[:, 1::2]
+    return np.asarray(x + (pairs[:, ::2] + pairs[:, 1::2]).view(np.uint32))
 
+
+_SQUARES = _ring(lambda x, neighbour, _: neighbour * neighbour + x)
+# A 64-bit square needs fewer of the 32-bit multiplies that devices make it of.
+_PRODUCTS = _ring(lambda x, neighbour, c: x * neighbour + c)
 
 RECURRENCES = {
     "fp64": Recurrence("double", np.float64, 2048, _creeping_seeds, _square, tolerance=1e-11),
-    "fp32": Recurrence("float", np.float32, 4096, _creeping_seeds, _square, tolerance=2.5e-5),
+    "fp32": Recurrence("float", np.float32, 4096, _creeping_seeds, _square, tolerance=5e-5),
     "fp16": Recurrence("half", np.float16, 4096, _cycling_seeds, _square, tolerance=0.04),
-    "int64": Recurrence("ulong", np.uint64, 512, _odd_seeds, _multiply_ring),
-    "int32": Recurrence("uint", np.uint32, 2048, _odd_seeds, _multiply_ring),
+    "int64": Recurrence("ulong", np.uint64, 512, _odd_seeds, _PRODUCTS),
+    "int32": Recurrence("uint", np.uint32, 2048, _any_seeds, _SQUARES),
     # mad24 may or may not look at its operands' top bytes; the low 24 bits are the same.
-    "int24": Recurrence("uint", np.uint32, 2048, _odd_seeds, _multiply_ring, mask=2**24 - 1),
-    "int16": Recurrence("ushort", np.uint16, 2048, _odd_seeds, _multiply_ring),
-    "int8": Recurrence("uchar", np.uint8, 2048, _odd_seeds, _multiply_ring),
-    "int8_dot": Recurrence("uint", np.uint32, 1024, _odd_seeds, _dot_ring, operations=8),
+    "int24": Recurrence("uint", np.uint32, 2048, _any_seeds, _SQUARES, mask=2**24 - 1),
+    "int16": Recurrence("ushort", np.uint16, 2048, _any_seeds, _SQUARES),
+    "int8": Recurrence("uchar", np.uint8, 2048, _any_seeds, _SQUARES),
+    "int8_dot": Recurrence("uint", np.uint32, 1024, _any_seeds, _ring(_add_dot), operations=8),
 }

@@ -1,6 +1,6 @@
 """Turning launches into a figure that can be trusted. Nothing here knows of OpenCL."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import median
 from typing import NamedTuple, Protocol
 
@@ -15,16 +15,27 @@ _NOISY_SPREAD = 0.05
 class Effort(NamedTuple):
     """How long to measure. Times are in seconds."""
 
-    warm_up: float  # once for each device
-    launch: float
-    least_samples: int
-    least_time: float
-    time_limit: float  # for a test whose samples do not settle
-    tunes: bool
+    warm_up: float = 0.4  # once for each device
+    launch: float = 0.003
+    least_samples: int = 5
+    least_time: float = 0.02
+    time_limit: float = 0.06  # for a test whose samples do not settle
+    trials: int = 2  # launches of each shape that tuning tries; 0 for no tuning
+    least_gain: float = 0.003  # for which tuning prefers another shape
+
+    def for_processor(self) -> "Effort":
+        """Its threads take long to wake, and share their cores with other programs."""
+        return self._replace(
+            launch=4 * self.launch,
+            least_time=4 * self.least_time,
+            time_limit=3 * self.time_limit,
+            trials=2 * self.trials,
+            least_gain=0.05,
+        )
 
 
-THOROUGH = Effort(0.45, 0.004, least_samples=7, least_time=0.03, time_limit=0.15, tunes=True)
-QUICK = Effort(0.05, 0.003, least_samples=3, least_time=0.0, time_limit=0.0, tunes=False)
+THOROUGH = Effort()
+QUICK = Effort(warm_up=0.05, least_samples=3, least_time=0, time_limit=0, trials=0)
 
 
 class Launch(NamedTuple):
@@ -60,8 +71,8 @@ def durations(launches: Sequence[Launch]) -> tuple[str, list[float]]:
     return "host", [launch.host for launch in launches]
 
 
-def shortest(workload: Workload, launches: int) -> float:
-    return min(durations([workload.launch() for _ in range(launches)])[1])
+def shortest(launch: Callable[[], Launch], times: int) -> float:
+    return min(durations([launch() for _ in range(times)])[1])
 
 
 def spread(samples: Sequence[float]) -> float:
@@ -75,7 +86,8 @@ def measure(workload: Workload, effort: Effort) -> Outcome:
     """Sample the workload's rate, in billions a second, and prove that it did its work."""
     workload.clear()
     workload.launch()
-    timer, times = durations(_sample(workload, effort))
+    launches = _sample(workload, effort)
+    timer, times = durations(launches)
     rates = [workload.work / seconds / 1e9 for seconds in times]
     context = {**workload.context, "work_per_launch": str(workload.work), "timer": timer}
     outcome = Outcome(samples=rates, width=workload.width, context=context)
@@ -83,7 +95,7 @@ def measure(workload: Workload, effort: Effort) -> Outcome:
         outcome.status, outcome.finding = "invalid", "failed_verification"
         outcome.note = "the device's output differs from the host's"
         return outcome
-    growth = _growth(workload)
+    growth = _growth(workload, launches)
     context["time_growth"] = f"{growth:.2f}"
     if growth < _LEAST_GROWTH:
         outcome.status, outcome.finding = "invalid", "time_not_proportional"
@@ -102,11 +114,13 @@ def _sample(workload: Workload, effort: Effort) -> list[Launch]:
     return launches
 
 
-def _growth(workload: Workload) -> float:
+def _growth(workload: Workload, whole: list[Launch]) -> float:
     """How many times as long the whole work takes as half of it."""
-    for _ in range(_GROWTH_ATTEMPTS):
-        _, times = durations([workload.launch(half=half) for half in (True, False) * 2])
-        growth = min(times[1::2]) / min(times[::2])
+    for attempt in range(_GROWTH_ATTEMPTS):
+        if attempt:  # the machine's load may have changed since
+            whole = [workload.launch(), workload.launch()]
+        _, times = durations([workload.launch(half=True), workload.launch(half=True), *whole])
+        growth = min(times[2:]) / min(times[:2])
         if growth >= _LEAST_GROWTH:
             break
     return growth

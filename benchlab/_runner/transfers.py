@@ -1,7 +1,9 @@
 """The transfer tests: bytes a second copied between the host and the device."""
 
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
+from typing import Any
 
 import numpy as np
 import pyopencl as cl
@@ -21,6 +23,8 @@ def measure_transfer(bench: Bench, test: str) -> Outcome:
     direction, _, pinned = test.partition("_")
     shared = bench.info.shares_host_memory
     wanted = max(2 * _LINK_BYTES, 4 * bench.info.cache_bytes) if shared else _LINK_BYTES
+    if shared:
+        bench.free_large_buffers()
 
     def attempt(size: int) -> Outcome:
         with ExitStack() as mappings:
@@ -53,9 +57,6 @@ class _Leg:
             event = cl.enqueue_copy(self._queue, host, self._buffer, is_blocking=False)
         self._queue.flush()
         return event
-
-    def finish(self) -> None:
-        self._queue.finish()
 
     def clear(self) -> None:
         for first in buffers.windows(self._host.nbytes):
@@ -94,9 +95,8 @@ class _Transfer:
         """By the host's clock alone: events leave out a driver's own staging copy."""
         started = time.perf_counter()
         events = [leg.start(half=half) for leg in self._legs]
-        for event, leg in zip(events, self._legs, strict=True):
+        for event in events:
             event.wait()
-            leg.finish()
         return Launch(time.perf_counter() - started)
 
     def clear(self) -> None:
@@ -111,6 +111,7 @@ def _pinned(bench: Bench, size: int, mappings: ExitStack) -> Array:
     """OpenCL's way to page-locked memory is to map a buffer that the driver keeps on the host."""
     buffer = cl.Buffer(bench.context, cl.mem_flags.READ_WRITE | cl.mem_flags.ALLOC_HOST_PTR, size)
     access = cl.map_flags.READ | cl.map_flags.WRITE
-    array, _ = cl.enqueue_map_buffer(bench.queue, buffer, access, 0, (size // 4,), np.uint32)
-    mappings.callback(lambda: array.base.release(bench.queue).wait())
-    return array
+    map_buffer: Callable[..., Any] = cl.enqueue_map_buffer  # its declared types are wrong
+    mapped, _ = map_buffer(bench.queue, buffer, access, 0, (size // 4,), np.uint32)
+    mappings.callback(lambda: mapped.base.release(bench.queue).wait())
+    return np.asarray(mapped)

@@ -4,9 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from benchlab._runner.timing import Workload, shortest
-
-_LAUNCHES = 3
+from benchlab._runner.timing import Effort, Workload, shortest
 
 
 class Shape(NamedTuple):
@@ -19,30 +17,38 @@ def tune(
     prepare: Callable[[Shape], Workload],
     start: Shape,
     choices: Mapping[str, Sequence[int]],
-    least_gain: float,
+    effort: Effort,
 ) -> Workload:
     """Climb from `start`, one of the shape's fields at a time, while the rate gains.
 
-    Each new shape may cost a build, which takes far longer than measuring it: hence no full grid.
+    `choices` holds each field's values in rising order. Each new shape may cost a build, which
+    takes far longer than measuring it: hence no full grid.
     """
+    if not effort.trials:
+        return prepare(start)
     prepared = cache(prepare)
 
     @cache
     def rate(shape: Shape) -> float:
         workload = prepared(shape)
-        return workload.work / shortest(workload, _LAUNCHES)
+        return workload.work / shortest(workload.launch, effort.trials)
+
+    def climb(shape: Shape, field: str, values: Sequence[int]) -> tuple[Shape, float]:
+        """The best shape in one direction, and the share of its rate that the next one had."""
+        for value in values:
+            candidate = shape._replace(**{field: value})
+            so_far = rate(shape)
+            share = rate(candidate) / so_far
+            if share <= 1 + effort.least_gain:
+                return shape, share
+            shape = candidate
+        return shape, 0.0
 
     best = start
     for field, values in choices.items():
         here = getattr(best, field)
-        larger = sorted(value for value in values if value > here)
-        smaller = sorted((value for value in values if value < here), reverse=True)
-        for direction in (larger, smaller):
-            for value in direction:
-                candidate = best._replace(**{field: value})
-                if rate(best) * (1 + least_gain) >= rate(candidate):
-                    break
-                best = candidate
-            if getattr(best, field) != here:
-                break
+        best, share = climb(best, field, [value for value in values if value > here])
+        # Where more made no difference, the device is at its limit and less will not help.
+        if getattr(best, field) == here and share < 1 - effort.least_gain:
+            best, _ = climb(best, field, [value for value in reversed(values) if value < here])
     return prepared(best)

@@ -12,15 +12,17 @@ typedef VECTOR(SCALAR) Value;
 #if defined(FP64) || defined(FP32) || defined(FP16)
 // Not fma(), which is emulated where the hardware has none.
 #define STEP(x, next, c) (x * x + c)
+#elif defined(INT64)
+#define STEP(x, next, c) (x * next + c)
 #elif defined(INT24)
-#define STEP(x, next, c) mad24(x, next, c)
+#define STEP(x, next, c) mad24(next, next, x)
 #elif defined(INT16) && WIDTH == 1
 // Two ushorts would be multiplied as ints, whose overflow is undefined.
-#define STEP(x, next, c) (ushort)((uint)x * next + c)
+#define STEP(x, next, c) (ushort)((uint)next * next + x)
 #elif defined(INT8_DOT)
 #define STEP(x, next, c) add_dot(x, next, c)
 #else
-#define STEP(x, next, c) (x * next + c)
+#define STEP(x, next, c) (next * next + x)
 #endif
 
 #if defined(DOT_PTX) || defined(DOT_AMD) || defined(DOT_KHR)

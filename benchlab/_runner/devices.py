@@ -1,0 +1,32 @@
+"""Choosing the devices to measure."""
+
+from collections.abc import Sequence
+
+from benchlab._errors import BenchlabError
+from benchlab._runner.messages import DeviceInfo
+
+NO_DRIVER = """\
+no OpenCL device was found. Install the driver for yours:
+  NVIDIA   its graphics driver (in a container, also /etc/OpenCL/vendors/nvidia.icd)
+  AMD      apt install rocm-opencl-icd, or mesa-opencl-icd
+  Intel    apt install intel-opencl-icd
+  any CPU  apt install pocl-opencl-icd, or conda install -c conda-forge pocl
+On Windows, OpenCL comes with the graphics driver."""
+
+
+def choose(devices: Sequence[DeviceInfo], wanted: Sequence[int | str]) -> list[DeviceInfo]:
+    """The wanted devices; by default every GPU, or what there is where there is none."""
+    if not wanted:
+        return [device for device in devices if device.kind == "GPU"] or list(devices)
+    for choice in map(str, wanted):
+        if not any(_is_meant(device, choice) for device in devices):
+            listing = "".join(f"\n  {device.index}  {device.name}" for device in devices)
+            raise BenchlabError(f"no device matches {choice!r}. There are:{listing}")
+    return [device for device in devices if any(_is_meant(device, str(c)) for c in wanted)]
+
+
+def _is_meant(device: DeviceInfo, choice: str) -> bool:
+    # A longer number is part of a name, such as 4090.
+    if choice.isdecimal() and len(choice) < 3:
+        return device.index == int(choice)
+    return bool(choice) and choice.casefold() in device.name.casefold()

@@ -1,0 +1,75 @@
+"""Measurements as the records that a parser would give."""
+
+import platform
+from collections.abc import Sequence
+from statistics import median
+
+from benchlab._normalize.metrics import METRICS
+from benchlab._runner.messages import Outcome
+from benchlab._runner.plan import KERNEL_VERSION, Step
+from benchlab._runner.supervisor import Measurement
+from benchlab._runner.timing import spread
+from benchlab._version import VERSION
+from benchlab.parsers.records import Case, Figure, Parsed, Run
+
+
+def records(measurements: Sequence[Measurement]) -> Parsed:
+    parsed = Parsed()
+    for measurement in measurements:
+        run = _run(measurement)
+        parsed.runs.append(run)
+        parsed.figures += [_figure(run, *row) for row in measurement.outcomes.items()]
+    return parsed
+
+
+def _run(measurement: Measurement) -> Run:
+    device = measurement.device
+    return Run(
+        tool="benchlab",
+        tool_version=VERSION,
+        system=platform.node() or None,
+        os=f"{platform.system()} {platform.release()}",
+        device=device.name or None,
+        backend="OpenCL",
+        platform=device.platform or None,
+        vendor=device.vendor or None,
+        driver=device.driver or None,
+        device_index=device.index,
+        compute_units=device.compute_units,
+        clock_mhz=device.clock_mhz or None,
+        memory_bytes=device.memory_bytes,
+        measured_at=measurement.started,
+        context={
+            "device_type": device.kind,
+            "opencl_version": device.opencl_version,
+            "effort": "quick" if measurement.quick else "thorough",
+        },
+    )
+
+
+def _figure(run: Run, step: Step, outcome: Outcome) -> Figure:
+    metric = METRICS[step.metric]
+    is_time = metric.unit == "s"
+    case = Case(
+        test=metric.title,
+        # The best width is no part of the case: two runs must compare whichever won.
+        variant=f"width {step.width}" if step.width else None,
+        unit=metric.unit,
+        statistic="median",
+        higher_is_better=not is_time,
+        test_version=KERNEL_VERSION,
+        data_type=metric.data_type,
+        vector_width=outcome.width or step.width,
+        metric=metric.name,
+    )
+    figure = Figure(run, case, None, None, outcome.status, outcome.note, finding=outcome.finding)
+    if samples := outcome.samples:
+        figure.value = _printed(median(samples))
+        figure.samples = tuple(map(_printed, samples))
+        best = _printed(min(samples) if is_time else max(samples))
+        figure.context = {**outcome.context, "best": best, "spread": f"{spread(samples):.4f}"}
+    return figure
+
+
+def _printed(number: float) -> str:
+    return f"{number:.6g}"

@@ -1,0 +1,111 @@
+"""Taking each device through the plan, whatever becomes of the children that measure it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Self
+
+from benchlab._errors import BenchlabError
+from benchlab._runner.devices import NO_DRIVER
+from benchlab._runner.messages import DeviceInfo, Outcome, Request
+from benchlab._runner.plan import Step
+from benchlab._runner.worker import Worker, WorkerLost
+
+TEST_TIMEOUT = 60.0
+INTERRUPTED = "interrupted"
+_MOST_HANGS_OR_CRASHES = 3  # in a row; each may take the whole timeout
+
+Watcher = Callable[[DeviceInfo, Step], None]
+
+
+@dataclass
+class Measurement:
+    """One device's run. It has an outcome for every step, in the plan's order."""
+
+    device: DeviceInfo
+    quick: bool
+    started: datetime = field(default_factory=lambda: datetime.now(UTC))
+    outcomes: dict[Step, Outcome] = field(default_factory=dict)
+
+
+class Supervisor:
+    """Its first child starts at once, so the caller's own start-up overlaps the driver's."""
+
+    def __init__(self, timeout: float | None = None) -> None:
+        self.timeout = timeout or TEST_TIMEOUT
+        self.worker: Worker | None = Worker()
+        self._devices: list[DeviceInfo] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._dismiss()
+
+    def devices(self) -> list[DeviceInfo]:
+        try:
+            self._devices = self._devices or self._hired().devices()
+        except WorkerLost as error:
+            raise BenchlabError(f"the OpenCL devices could not be listed: {error}") from error
+        if not self._devices:
+            raise BenchlabError(NO_DRIVER)
+        return self._devices
+
+    def measure(
+        self,
+        devices: Sequence[DeviceInfo],
+        steps: Sequence[Step],
+        *,
+        quick: bool,
+        watch: Watcher = lambda device, step: None,
+    ) -> list[Measurement]:
+        """`watch` is told of each step before it starts. Ctrl-C skips all that is left."""
+        measurements = [Measurement(device, quick) for device in devices]
+        try:
+            for index, measurement in enumerate(measurements):
+                if index:
+                    self._dismiss()
+                measurement.started = datetime.now(UTC)
+                self._measure_device(measurement, steps, watch)
+        except KeyboardInterrupt:
+            self._dismiss()
+            for measurement in measurements:
+                for step in steps:
+                    measurement.outcomes.setdefault(step, Outcome("skipped", note=INTERRUPTED))
+        if self.worker:
+            self.worker.hang_up()
+        return measurements
+
+    def _measure_device(
+        self, measurement: Measurement, steps: Sequence[Step], watch: Watcher
+    ) -> None:
+        device, losses = measurement.device, 0
+        for step in steps:
+            if losses == _MOST_HANGS_OR_CRASHES:
+                note = f"not tried: the driver was lost in {losses} tests in a row"
+                measurement.outcomes[step] = Outcome("failed", note=note)
+                continue
+            watch(device, step)
+            try:
+                outcome, losses = self._ask(device, step, measurement.quick), 0
+            except WorkerLost as error:
+                outcome, losses = Outcome("failed", note=str(error)), losses + 1
+            measurement.outcomes[step] = outcome
+            if outcome.status == "failed":  # a reset spoils all that follows in the same process
+                self._dismiss()
+
+    def _ask(self, device: DeviceInfo, step: Step, quick: bool) -> Outcome:
+        worker = self._hired()
+        # A crash can take a card off the list, and its index would then mean another.
+        if [listed.name for listed in worker.devices()] != [d.name for d in self._devices]:
+            raise WorkerLost("the driver's list of devices has changed")
+        return worker.measure(Request(device.index, step.metric, step.width, quick), self.timeout)
+
+    def _hired(self) -> Worker:
+        self.worker = self.worker or Worker()
+        return self.worker
+
+    def _dismiss(self) -> None:
+        if self.worker:
+            self.worker.close()
+        self.worker = None

@@ -1,0 +1,98 @@
+"""The parent's hold on one measuring child."""
+
+import contextlib
+import json
+import os
+import queue
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from dataclasses import asdict
+from typing import Any
+
+from benchlab._runner.messages import DeviceInfo, Outcome, Request
+from benchlab._runner.processes import POLL_SECONDS, describe_exit, end
+
+_ENVIRONMENT = {
+    "PYOPENCL_NO_CACHE": "1",  # drivers have their own; a killed child would leave this one locked
+    "OPENBLAS_NUM_THREADS": "1",  # numpy's idle threads spin on the cores being measured
+    "PYTHONWARNINGS": "ignore",
+}
+_START_TIMEOUT = 60.0
+_LAST_WORDS_BYTES = 2000
+
+
+class WorkerLost(Exception):
+    """The child crashed or hung, and has been ended."""
+
+
+class Worker:
+    """Starts a child at once; nothing waits for it until it is asked something."""
+
+    def __init__(self) -> None:
+        self._devices: list[DeviceInfo] | None = None
+        self._answers: queue.Queue[bytes] = queue.Queue()
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self.process = subprocess.Popen(
+            # With -P and this path, it imports the same benchlab, whatever the current folder.
+            [sys.executable, "-P", "-m", "benchlab._runner.child"],
+            env={**os.environ, **_ENVIRONMENT, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            start_new_session=True,
+        )
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def devices(self) -> list[DeviceInfo]:
+        if self._devices is None:
+            self._devices = [DeviceInfo(**fields) for fields in self._answer(_START_TIMEOUT)]
+        return self._devices
+
+    def measure(self, request: Request, timeout: float) -> Outcome:
+        self.devices()
+        assert self.process.stdin
+        with contextlib.suppress(OSError):  # a dead child is told by the end of its answers
+            self.process.stdin.write(json.dumps(asdict(request)).encode() + b"\n")
+            self.process.stdin.flush()
+        return Outcome(**self._answer(timeout))
+
+    def hang_up(self) -> None:
+        """Tell the child to exit, without waiting for its driver to let go."""
+        assert self.process.stdin
+        with contextlib.suppress(OSError):
+            self.process.stdin.close()
+
+    def close(self) -> None:
+        end(self.process)
+        self.hang_up()
+        self._errors.close()
+
+    def _listen(self) -> None:
+        assert self.process.stdout
+        with self.process.stdout as lines:
+            for line in lines:
+                self._answers.put(line)
+        self._answers.put(b"")
+
+    def _answer(self, timeout: float) -> Any:
+        deadline = time.monotonic() + timeout
+        while time.monotonic() < deadline:
+            with contextlib.suppress(queue.Empty):
+                line = self._answers.get(timeout=POLL_SECONDS)
+                if not line.endswith(b"\n"):
+                    raise WorkerLost(self._cause_of_death())
+                return json.loads(line)
+        end(self.process)
+        raise WorkerLost(f"no answer from the driver within {timeout:g} s")
+
+    def _cause_of_death(self) -> str:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(timeout=1)
+        end(self.process)
+        cause = f"the measuring process {describe_exit(self.process.returncode)}"
+        self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - _LAST_WORDS_BYTES))
+        said = self._errors.read().decode(errors="replace").strip().splitlines()
+        return f"{cause}; its last words: {said[-1]}" if said else cause
