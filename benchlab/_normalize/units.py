@@ -13,7 +13,10 @@ class Unit(NamedTuple):
 
     def convert(self, printed: str) -> float:
         """Moves the decimal point in the text, so that 16.597e3 is exactly 16597.0."""
-        digits, _, exponent = printed.lower().partition("e")
+        try:
+            return float(f"{printed}e{self.power}" if self.power else printed) * self.factor
+        except ValueError:
+            digits, _, exponent = printed.lower().partition("e")
         try:
             return float(f"{digits}e{int(exponent or 0) + self.power}") * self.factor
         except ValueError:

@@ -25,6 +25,8 @@ def join_key(*parts: str | None) -> str:
 def as_stated(case: Case) -> Meaning:
     """The meaning of a case that states its own metric, or that the catalogue does not know."""
     params = ",".join(map("=".join, sorted(json.loads(case.params or "{}").items())))
-    data_type = case.data_type if case.data_type and case.data_type not in (case.metric or "") else ""
+    data_type = (
+        case.data_type if case.data_type and case.data_type not in (case.metric or "") else ""
+    )
     key = join_key(case.metric or case.test, case.variant, data_type, params)
     return Meaning(case.metric, key, case.data_type, case.vector_width)

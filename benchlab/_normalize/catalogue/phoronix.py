@@ -29,8 +29,8 @@ _CLPEAK = (
     _Peak("half-precision|--compute-hp", "compute.fp16", "half", "GFLOPS", 1),
     _Peak("24-bit|--compute-intfast", "compute.int24", "int", "GIOPS", 1),
     _Peak("integer compute|--compute-integer", "compute.int32", "int", "GIOPS", 1),
-    _Peak("enqueuewritebuffer|#write", "transfer.h2d", None, "GB/s"),
-    _Peak("enqueuereadbuffer|#read", "transfer.d2h", None, "GB/s"),
+    _Peak("enqueuewritebuffer|#write", "transfer.h2d", "blocking", "GB/s"),
+    _Peak("enqueuereadbuffer|#read", "transfer.d2h", "blocking", "GB/s"),
     _Peak("kernel.latency", "latency.dispatch", None, "us"),
 )
 # SHOC's Triad streams its data over the bus, so it is no figure of the device's memory.
@@ -43,12 +43,12 @@ _SHOC = (
 _CL_MEM = tuple(_Peak(way, f"memory.{way}", "cl-mem", "GB/s") for way in ("read", "write", "copy"))
 _OPENCL_BENCHMARK = (
     *(
-        _Peak(f"{name} compute", f"compute.{name}", "opencl-benchmark", unit)
+        _Peak(f"{name} compute", f"compute.{name}", None, unit)
         for names, unit in (("fp64 fp32 fp16", "TFLOPs/s"), ("int64 int32 int16 int8", "TIOPs/s"))
         for name in names.split()
     ),
-    _Peak("coalesced read", "memory.read", "opencl-benchmark", "GB/s"),
-    _Peak("coalesced write", "memory.write", "opencl-benchmark", "GB/s"),
+    _Peak("coalesced read", "memory.read", None, "GB/s"),
+    _Peak("coalesced write", "memory.write", None, "GB/s"),
 )
 _VKPEAK = (
     *(
@@ -76,7 +76,7 @@ _NAME_RULES = (
     (r"shoc-scalable.*", "shoc"),
     (r"projectphysx-(.*)", r"\1"),
     (r"timed-(.*)-compilation", r"build-\1"),
-    (r"timed-(.*)-(?:alignment|search|analysis)", r"\1"),
+    (r"timed-(.*?)(?:-alignment|-search|-analysis)?", r"\1"),
     (r"7-zip-compression", "compress-7zip"),
     (r"parallel-bzip2-compression", "compress-pbzip2"),
     (r"(.*)-compression", r"compress-\1"),

@@ -1,0 +1,56 @@
+"""Where a command's table goes: `-o` and `--to`."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from benchlab._errors import BenchlabError
+from benchlab._sources.walk import is_store
+from benchlab._tables import output
+from benchlab._tables.atomic import check_not_an_input, replacing
+
+from .options import Form
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Destination:
+    """Checked when it is made. If `form` is `table`, the command prints in its own way."""
+
+    def __init__(self, path: Path | None, to: Form | None, inputs: Iterable[str] = ()) -> None:
+        self.path = None if path == Path("-") else path
+        self.form = Form(to or (output.form_of(self.path) if self.path else Form.table))
+        if self.path is None:
+            if self.form in (Form.parquet, Form.arrow) and sys.stdout.isatty():
+                raise BenchlabError(f"{self.form} is not for a terminal: give -o FILE, or a pipe")
+        elif self.form is Form.table:
+            raise BenchlabError("--to table prints to stdout, so it does not go with -o")
+        elif self.path.suffix == ".parquet" and is_store(self.path.resolve().parent):
+            raise BenchlabError(f"{self.path}: that folder is a store; use `benchlab import`")
+        self.spare(inputs)
+
+    def spare(self, inputs: Iterable[str]) -> None:
+        """Refuse to write over any of these files."""
+        if self.path:
+            check_not_an_input(self.path, inputs)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """A file appears, whole, once the block has ended well."""
+        if self.path:
+            with replacing(self.path) as file:
+                yield file
+        else:
+            sys.stdout.flush()
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+
+    def write_frame(self, frame: "pd.DataFrame") -> None:
+        import pyarrow as pa
+
+        table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+        with self.open() as sink:
+            output.write([table], sink, self.form)

@@ -1,0 +1,94 @@
+"""The `benchlab` program: its commands, and how it ends."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Annotated, NoReturn
+
+import typer
+
+from benchlab._errors import BenchlabError, cause
+from benchlab._version import VERSION
+
+from . import terminal
+from .convert import convert
+from .explain import explain
+
+_INTERRUPTED, _PIPE_CLOSED, _TERMINATED = 130, 141, 143  # as a shell reports these signals
+
+app = typer.Typer(
+    name="benchlab",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(convert)
+app.command()(explain)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"benchlab {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _benchlab(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Read, store and compare GPU benchmark results, or measure a device yourself.
+
+    It reads clpeak, hipblas-bench and its kin, OpenCL-Benchmark and the Phoronix Test Suite.
+
+    \b
+    Exit status:
+      0 done                 2 wrong usage, or nothing could be done
+      1 a gate failed        3 some input failed, and the rest was kept
+    """
+
+
+def execute(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and turn every way in which it can end into an exit status."""
+    try:
+        try:
+            app(arguments, prog_name="benchlab")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as end:
+        if isinstance(end.__context__, BrokenPipeError):
+            return _PIPE_CLOSED
+        return int(end.code or 0)
+    except BenchlabError as error:
+        for line in str(error).split("\n"):
+            terminal.say(line, "error")
+    except BrokenPipeError:
+        return _PIPE_CLOSED
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except (OSError, MemoryError) as error:
+        place = getattr(error, "filename", None)
+        terminal.say(f"{place}: {cause(error)}" if place else cause(error), "error")
+    return terminal.Status.NOTHING_DONE
+
+
+def _terminate(*_: object) -> NoReturn:
+    sys.exit(_TERMINATED)  # unwinds, so that drafts are removed and workers stopped
+
+
+def main() -> NoReturn:
+    # numpy, which pyarrow imports, would start a thread for each core that nothing here uses.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, _terminate)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    status = execute()
+    with suppress(OSError):  # Python would flush a closed pipe once more, and complain
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    sys.exit(status)

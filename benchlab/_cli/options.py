@@ -1,0 +1,153 @@
+"""The arguments and options that several commands share."""
+
+import re
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchlab._errors import BenchlabError
+
+
+class Form(StrEnum):
+    table = "table"
+    parquet = "parquet"
+    arrow = "arrow"
+    csv = "csv"
+    jsonl = "jsonl"
+    markdown = "markdown"
+
+
+_READING = "Reading"
+_ROWS = "Choosing rows"
+_OUTPUT = "Output"
+
+Sources = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="SOURCE...",
+        help="Logs, folders, globs, archives, - for stdin, or benchlab's tables and stores.",
+        show_default=False,
+    ),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write a .parquet, .arrow, .csv, .jsonl or .md file.",
+        rich_help_panel=_OUTPUT,
+        readable=False,
+    ),
+]
+To = Annotated[
+    Form | None,
+    typer.Option(
+        "--to",
+        metavar="FORM",
+        help="table, csv, jsonl, markdown, parquet or arrow.",
+        rich_help_panel=_OUTPUT,
+    ),
+]
+Where = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--where",
+        metavar="KEY=VALUE",
+        help="Keep rows by a column, tag_* or param_*. Also !=, <, >; * is a wildcard.",
+        rich_help_panel=_ROWS,
+    ),
+]
+Latest = Annotated[
+    bool,
+    typer.Option(
+        "--latest", help="Keep each machine's and card's newest run.", rich_help_panel=_ROWS
+    ),
+]
+Tags = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--tag",
+        metavar="KEY=VALUE",
+        help="Label the rows. system, device and measured_at set that column.",
+        rich_help_panel=_READING,
+    ),
+]
+TagPath = Annotated[
+    str | None,
+    typer.Option(
+        "--tag-path",
+        metavar="PATTERN",
+        help="Take labels from each path's end: '{system}/{measured_at}/*.log'.",
+        rich_help_panel=_READING,
+    ),
+]
+Exclude = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--exclude", metavar="GLOB", help="Leave these files out.", rich_help_panel=_READING
+    ),
+]
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="NAME",
+        help="Read as this format, whatever the content suggests.",
+        rich_help_panel=_READING,
+    ),
+]
+MaxSize = Annotated[
+    str,
+    typer.Option(
+        "--max-size",
+        metavar="SIZE",
+        help="Refuse a log larger than this once unpacked.",
+        rich_help_panel=_READING,
+    ),
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        "--jobs",
+        "-j",
+        metavar="N",
+        help="Worker processes; by default one for each allowed core.",
+        rich_help_panel=_READING,
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Parse on this Dask cluster.",
+        rich_help_panel=_READING,
+    ),
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Exit 1 on any warning.")]
+Verbose = Annotated[
+    bool, typer.Option("--verbose", "-v", help="Also name each copy and each file passed over.")
+]
+
+DEFAULT_MAX_SIZE = "256MiB"
+_SIZE = re.compile(r"(\d+(?:\.\d+)?) *(?:([kmgt])i?)?b?", re.IGNORECASE)
+
+
+def parse_tags(pairs: list[str] | None) -> dict[str, str]:
+    tags: dict[str, str] = {}
+    for pair in pairs or ():
+        key, has_value, value = pair.partition("=")
+        if not has_value:
+            raise BenchlabError(f"--tag takes KEY=VALUE, not '{pair}'")
+        if tags.setdefault(key, value) != value:
+            raise BenchlabError(f"the tag '{key}' is given twice")
+    return tags
+
+
+def parse_size(text: str) -> int:
+    if not (match := _SIZE.fullmatch(text.strip())):
+        raise BenchlabError(f"--max-size takes a size such as 512MiB or 2G, not '{text}'")
+    return int(float(match[1]) * 1024 ** " kmgt".index((match[2] or " ").lower()))

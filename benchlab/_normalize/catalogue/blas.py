@@ -1,0 +1,56 @@
+"""What the columns of hipblas-bench, rocblas-bench and hipblaslt-bench mean."""
+
+import json
+from functools import lru_cache
+
+from benchlab.parsers.records import Case
+
+from .meaning import Meaning, join_key
+
+_METRICS = {"gflops": "blas.rate", "gb/s": "blas.bandwidth", "us": "blas.time"}
+_LETTERS = {"h": "f16_r", "s": "f32_r", "d": "f64_r", "c": "f32_c", "z": "f64_c"}
+_COMPLEX = {"f16_c": "complex32", "f32_c": "complex64", "f64_c": "complex128"}
+_BASES = {"f": "fp", "i": "int", "u": "uint"}
+_TYPE_COLUMNS = ("a_type", "b_type", "c_type", "d_type", "compute_type")
+
+
+def meaning(case: Case) -> Meaning:
+    metric = _METRICS[(case.unit or "").lower()]
+    data_type = _data_type(case.data_type)
+    key = join_key(metric, case.test, data_type, _arguments(case.params, data_type))
+    if (case.variant or "").lower() == "hipblaslt-gb/s":
+        note = "hipblaslt's GB is 2^30 bytes; converted"
+        return Meaning(metric, key, data_type, unit="GiB/s", note=note)
+    return Meaning(metric, key, data_type)
+
+
+@lru_cache(maxsize=256)
+def _data_type(printed: str | None) -> str | None:
+    if not printed:
+        return None
+    name = _LETTERS.get(printed, printed).replace("fp", "f")
+    if name.endswith("_c"):
+        return _COMPLEX.get(name, name)
+    name = name.removesuffix("_r")
+    return _BASES[name[0]] + name[1:] if name[:1] in _BASES and name[1:2].isdigit() else name
+
+
+@lru_cache(maxsize=64)  # a row's rate, bandwidth and time come one after the other
+def _arguments(params: str | None, data_type: str | None) -> str:
+    """The arguments without what changed from release to release: order, case and spelling."""
+    pairs = []
+    for name, value in json.loads(params or "{}").items():
+        if name in _TYPE_COLUMNS:
+            value = _data_type(value)
+            if value == data_type:
+                continue
+        elif name in ("alpha", "beta") and "(" in value:
+            value = value.strip("'").replace(" ", "").replace(",", ":")
+        pairs.append(f"{_plain_name(name)}={value}")
+    return ",".join(sorted(pairs))
+
+
+@lru_cache(maxsize=1024)
+def _plain_name(name: str) -> str:
+    name = name.lower().removesuffix("_option")
+    return f"stride_{name[6:].lstrip('_')}" if name.startswith("stride") and name[6:] else name

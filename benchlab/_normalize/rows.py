@@ -1,0 +1,80 @@
+"""Figures as printed, to values with a status."""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+from benchlab.parsers.records import Figure, Run
+
+from .kinds import Kind, kind_of
+from .plausibility import Finding, judge_figure, judge_run
+from .rules import RULES
+
+
+class Verdict(NamedTuple):
+    status: str
+    findings: tuple[str, ...]
+    note: str | None
+
+
+OK = Verdict("ok", (), None)
+
+
+class Rows(NamedTuple):
+    """Lists that run beside `figures`. Most rows are plainly OK, and have no verdict."""
+
+    figures: list[Figure]
+    kinds: list[Kind]
+    values: list[float | None]
+    verdicts: dict[int, Verdict]
+    samples: dict[int, list[float]]
+
+
+def normalize(figures: list[Figure]) -> Rows:
+    kinds = [kind_of(figure.run.tool, figure.case) for figure in figures]
+    rows = Rows(figures, kinds, [], {}, {})
+    peaks: dict[Run, dict[str, list[tuple[float, int]]]] = defaultdict(lambda: defaultdict(list))
+    add_value = rows.values.append
+    for row, (figure, kind) in enumerate(zip(figures, kinds, strict=True)):
+        value = None if figure.value is None else kind.unit.convert(figure.value)
+        if figure.samples:
+            rows.samples[row] = list(map(kind.unit.convert, figure.samples))
+        if (
+            value is None
+            or not 0 < value <= kind.unremarkable
+            or figure.status != "ok"
+            or figure.note
+            or figure.finding
+            or kind.note
+        ):
+            rows.verdicts[row] = verdict = _first_verdict(figure, kind, value)
+            if value is None or verdict.status != "ok" or value <= 0:
+                add_value(value if value is None or math.isfinite(value) else None)
+                continue
+        add_value(value)
+        if kind.peak:
+            peaks[figure.run][kind.peak].append((value, row))
+    for run_figures in peaks.values():
+        for row, finding in judge_run(run_figures):
+            rows.verdicts[row] = _with_finding(rows.verdicts.get(row, OK), finding)
+    return rows
+
+
+def _first_verdict(figure: Figure, kind: Kind, value: float | None) -> Verdict:
+    verdict = Verdict(figure.status, (), figure.note or (None if value is None else kind.note))
+    if figure.finding:
+        verdict = _with_finding(verdict, Finding(figure.finding, ""))
+    if value is None:
+        return verdict._replace(status="failed") if verdict.status == "ok" else verdict
+    if verdict.status == "ok" and (finding := judge_figure(kind, value)):
+        return _with_finding(verdict, finding)
+    return verdict
+
+
+def _with_finding(verdict: Verdict, finding: Finding) -> Verdict:
+    is_impossible = RULES[finding.rule].level == "impossible"
+    return Verdict(
+        "invalid" if is_impossible and verdict.status == "ok" else verdict.status,
+        (*verdict.findings, finding.rule),
+        "; ".join(filter(None, (verdict.note, finding.evidence))) or None,
+    )

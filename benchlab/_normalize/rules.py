@@ -1,0 +1,94 @@
+"""The plausibility rules, by name, and the limits that they apply."""
+
+from typing import Literal, NamedTuple
+
+
+class Rule(NamedTuple):
+    """An impossible figure is `invalid`; a suspect one stays `ok`.
+
+    A harmless rule marks an artefact of the tool, which says nothing against the device.
+    """
+
+    name: str
+    level: Literal["impossible", "suspect"]
+    description: str
+    harmless: bool = False
+
+
+# Some tens of times the fastest of 2026, so that next years' devices pass. By metric or family.
+CEILINGS = {
+    "compute": 1e7,
+    "compute.fp64": 5e6,
+    "compute.fp32": 5e6,
+    "matrix": 1e9,
+    "memory": 5e5,
+    "memory.local": 5e6,
+    "transfer": 1e5,
+    "latency": 60.0,
+    "blas.rate": 1e9,
+    "blas.bandwidth": 5e5,
+}
+MAP_OVER_COPY = 100
+FAR_BEYOND_RUN = 200
+SLOW_LAUNCH_SECONDS = 1e-3
+FP64_OVER_FP32 = 1.25
+
+RULES = {
+    rule.name: rule
+    for rule in (
+        Rule("not_finite", "impossible", "The figure is infinite or not a number."),
+        Rule("negative", "impossible", "A rate or a time is below zero."),
+        Rule("zero_time", "impossible", "A BLAS call took no time: nothing was timed."),
+        Rule(
+            "no_data_moved",
+            "impossible",
+            "A map or unmap timed an empty operation: it is zero, infinite, or above the run's "
+            f"own memory bandwidth (without one, above {MAP_OVER_COPY} times its best copy).",
+            harmless=True,
+        ),
+        Rule(
+            "placeholder",
+            "impossible",
+            "A negative BLAS rate, which is how these tools mark a rate that does not apply.",
+            harmless=True,
+        ),
+        Rule(
+            "wrong_unit",
+            "impossible",
+            "A BLAS bandwidth that is plausible only as bytes per second: hipBLAS omits the "
+            "division for symm, hemm, syr2k and her2k. The time is not affected.",
+            harmless=True,
+        ),
+        Rule("beyond_any_device", "impossible", "The figure is above its metric's ceiling."),
+        Rule(
+            "beyond_own_run",
+            "impossible",
+            f"An arithmetic rate is over {FAR_BEYOND_RUN} times every other one of its run, "
+            "of which there are at least two.",
+        ),
+        Rule("failed_verification", "impossible", "The computed result was wrong."),
+        Rule(
+            "time_not_proportional",
+            "impossible",
+            "A kernel of the runner took no longer when it was given more work.",
+        ),
+        Rule("slow_launch", "suspect", "A kernel launch took over a millisecond."),
+        Rule(
+            "fp64_above_fp32",
+            "suspect",
+            f"The run's best FP64 rate is over {FP64_OVER_FP32} times its best FP32 rate.",
+        ),
+        Rule(
+            "memory_outlier",
+            "suspect",
+            f"A memory bandwidth is over {FAR_BEYOND_RUN} times every other one of its run, of "
+            "which there are at least two: a cache or a timer's noise was measured.",
+        ),
+        Rule(
+            "rounded_to_zero",
+            "suspect",
+            "The figure is too small for the digits that the tool prints.",
+            harmless=True,
+        ),
+    )
+}

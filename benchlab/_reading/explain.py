@@ -1,0 +1,55 @@
+"""What each line of a log became."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from benchlab._errors import BenchlabError, Diagnostic
+from benchlab._sources.discover import Document
+from benchlab._text.decode import decode, narrow
+from benchlab._text.lines import Text
+from benchlab._text.scrub import scrub
+from benchlab.parsers.records import ParseError
+
+from .api import results_from_records
+from .recognise import parse_bytes
+
+Role = Literal["row", "fact", "noise", "blank", "unread"]
+
+
+class ExplainedLine(NamedTuple):
+    number: int
+    text: str
+    role: Role
+
+
+class Explanation:
+    """`rows` and `warnings` are by line; None holds those of XML and JSON, which have no lines."""
+
+    def __init__(self, document: Document, format: str | None) -> None:
+        try:
+            recognised = parse_bytes(document.data, format)
+        except ParseError as error:
+            raise BenchlabError(
+                Diagnostic("error", document.name, error.line, str(error))
+            ) from error
+        parsed = recognised.parsed
+        self.reasons = recognised.reasons
+        self.rows: dict[int | None, list[dict[str, Any]]] = defaultdict(list)
+        for row in results_from_records(recognised, document).table.to_pylist():
+            self.rows[row["line"]].append(row)
+        self.warnings: dict[int | None, list[str]] = defaultdict(list)
+        for line, message in parsed.problems:
+            self.warnings[line].append(message)
+        self._data = document.data
+        self._roles: dict[int | None, Role] = dict.fromkeys(parsed.noise, "noise")
+        self._roles.update(dict.fromkeys(parsed.facts, "fact"))
+        self._roles.update(dict.fromkeys(self.rows, "row"))
+
+    def lines(self) -> Iterator[ExplainedLine]:
+        text = scrub(Text(decode(narrow(self._data))))
+        # Of a line that a carriage return overwrote, the last part is what a terminal shows.
+        lines = dict(text.rewritten(text.content.removesuffix("\n")).lines())
+        for number, line in lines.items():
+            role = self._roles.get(number, "unread") if line else "blank"
+            yield ExplainedLine(number, line.expandtabs(), role)

@@ -1,0 +1,45 @@
+"""Counting what became of the files, and passing their diagnostics on."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from benchlab._errors import BenchlabError, Diagnostic
+
+from .batch import Outcome, State
+
+_MOST_ERRORS_NAMED = 20
+
+
+class Tally:
+    """Without a `listener`, the diagnostics are kept."""
+
+    def __init__(self, listener: Callable[[Diagnostic], None] | None = None) -> None:
+        self.files: Counter[State] = Counter()
+        self.rows = 0
+        self.warnings = 0
+        self.diagnostics: list[Diagnostic] = []
+        self._listener = listener or self.diagnostics.append
+        # Held until something is read: if nothing is, they are the exception's message instead.
+        self._held: list[Diagnostic] | None = []
+
+    def count(self, outcome: Outcome) -> None:
+        self.files[outcome.state] += 1
+        if self._held is not None and outcome.state not in ("failed", "passed over"):
+            held, self._held = self._held, None
+            for diagnostic in held:
+                self._listener(diagnostic)
+        for diagnostic in outcome.diagnostics:
+            self.warnings += diagnostic.severity == "warning"
+            (self._listener if self._held is None else self._held.append)(diagnostic)
+
+    def require_input(self) -> None:
+        if self._held is None:
+            return
+        faults = [str(held) for held in self._held if held.severity != "info"]
+        if (more := len(faults) - _MOST_ERRORS_NAMED) > 0:
+            faults[_MOST_ERRORS_NAMED:] = [f"and {more} more"]
+        passed = [held for held in self._held if held.severity == "info"]
+        if passed or not faults:
+            first = f": {len(passed)} file(s) passed over, such as {passed[0]}" if passed else ""
+            faults.append(f"no benchmark output was found{first}")
+        raise BenchlabError("\n".join(faults))

@@ -1,0 +1,187 @@
+"""Compressed files and archives, recognised by content and read in place."""
+
+import io
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import IO, NamedTuple, cast
+
+from benchlab._errors import Diagnostic, cause
+from benchlab._text.decode import is_binary
+
+MAX_SIZE = 256 * 2**20
+MAX_ARCHIVE_DEPTH = 2
+_MAX_COMPRESSIONS = 3
+_HEAD = 4096
+_BLOCK = 2**16
+_COMPRESSIONS = (b"\x1f\x8b\x08", b"BZh", b"\xfd7zXZ\x00", b"\x28\xb5\x2f\xfd")
+_TABLES = (b"PAR1", b"ARROW1")
+
+
+class Unpacked(NamedTuple):
+    member: str  # "" for the file itself, else "!name" for each archive around it
+    data: bytes
+    modified: float | None
+    damage: str | None = None
+
+
+class Skipped(NamedTuple):
+    """A member that gives no bytes. `is_fault` is False where it plainly is no log."""
+
+    member: str
+    reason: str
+    is_fault: bool = True
+
+    def diagnostic(self, name: str, is_named: bool) -> Diagnostic:
+        is_error = self.is_fault or (is_named and not self.member)
+        return Diagnostic("error" if is_error else "info", name + self.member, None, self.reason)
+
+
+class _Place(NamedTuple):
+    member: str
+    modified: float | None
+    max_size: int
+    archives: int = 0
+    compressions: int = 0
+
+    def inside(self, name: str, modified: float | None) -> "_Place":
+        member = f"{self.member}!{name.removeprefix('./')}"
+        return _Place(member, modified, self.max_size, self.archives + 1)
+
+
+def is_table(head: bytes) -> bool:
+    return head.startswith(_TABLES)
+
+
+def unpack(
+    stream: IO[bytes], modified: float | None, max_size: int
+) -> Iterator[Unpacked | Skipped]:
+    return _unpack(stream, _Place("", modified, max_size))
+
+
+def _unpack(stream: IO[bytes], place: _Place) -> Iterator[Unpacked | Skipped]:
+    try:
+        head, damage = _read(stream, _HEAD)
+        is_zip = head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+        if head.startswith(_COMPRESSIONS):
+            if place.compressions == _MAX_COMPRESSIONS:
+                yield Skipped(place.member, f"compressed over {_MAX_COMPRESSIONS} times")
+                return
+            inner = place._replace(compressions=place.compressions + 1)
+            yield from _unpack(_decompressed(head, _rejoined(head, stream)), inner)
+        elif not is_zip and head[257:262] != b"ustar":
+            yield _log(head, damage, stream, place)
+        elif place.archives == MAX_ARCHIVE_DEPTH:
+            yield Skipped(place.member, f"archives are nested over {MAX_ARCHIVE_DEPTH} deep")
+        else:
+            yield from (_zip_members if is_zip else _tar_members)(head, stream, place)
+    # Each decompressor has errors of its own, and a damaged archive can raise nearly any.
+    except Exception as error:
+        yield Skipped(place.member, f"cannot be read: {cause(error)}")
+
+
+def _read(stream: IO[bytes], most: int) -> tuple[bytes, str | None]:
+    """At least `most` bytes if there are as many. What precedes a cut is kept."""
+    read = getattr(stream, "read1", stream.read)
+    data = io.BytesIO()
+    try:
+        while data.tell() < most and (block := read(_BLOCK)):
+            data.write(block)
+    except (EOFError, OSError) as error:
+        if not data.tell() or (isinstance(error, OSError) and "Truncated" not in str(error)):
+            raise
+        return data.getvalue(), "the compressed data ends early; what came before is kept"
+    return data.getvalue(), None
+
+
+def _log(head: bytes, damage: str | None, stream: IO[bytes], place: _Place) -> Unpacked | Skipped:
+    if is_table(head):
+        return Skipped(place.member, "a table is read only when it is named", is_fault=False)
+    if is_binary(head):
+        return Skipped(place.member, "a binary file, not a benchmark's output", is_fault=False)
+    data = head
+    if len(head) >= _HEAD and not damage:
+        rest, damage = _read(stream, place.max_size + 1 - len(head))
+        data += rest
+    if len(data) > place.max_size:
+        limit = f"{place.max_size / 2**20:g} MiB"
+        is_text = data.count(0) < len(data) * 0.99
+        return Skipped(place.member, f"larger than {limit} once unpacked (--max-size)", is_text)
+    return Unpacked(place.member, data, place.modified, damage)
+
+
+class _Rejoined(io.RawIOBase):
+    """A stream with its head put back: pipes and decompressors cannot seek."""
+
+    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
+        self.head, self.rest = io.BytesIO(head), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        return self.head.read(size) or self.rest.read(size)
+
+
+def _rejoined(head: bytes, rest: IO[bytes]) -> IO[bytes]:
+    return cast(IO[bytes], _Rejoined(head, rest))
+
+
+def _decompressed(head: bytes, stream: IO[bytes]) -> IO[bytes]:
+    if head.startswith(b"\x1f"):
+        import gzip
+
+        return cast(IO[bytes], gzip.open(stream))
+    if head.startswith(b"BZh"):
+        import bz2
+
+        return bz2.open(stream)
+    if head.startswith(b"\xfd"):
+        import lzma
+
+        return lzma.open(stream)
+    import pyarrow as pa
+
+    return _rejoined(b"", pa.CompressedInputStream(pa.PythonFile(stream, "r"), "zstd"))
+
+
+def _zip_members(head: bytes, stream: IO[bytes], place: _Place) -> Iterator[Unpacked | Skipped]:
+    import zipfile
+
+    if place.archives or place.compressions or not stream.seekable():
+        data = head + _read(stream, place.max_size)[0]
+        if len(data) > place.max_size:
+            yield Skipped(place.member, "an inner archive is over the size limit (--max-size)")
+            return
+        stream = io.BytesIO(data)
+    with zipfile.ZipFile(stream) as archive:
+        for info in archive.infolist():
+            if info.is_dir():
+                continue
+            inner = place.inside(info.filename, _zip_time(info.date_time))
+            try:
+                member = archive.open(info)
+            except (RuntimeError, zipfile.BadZipFile) as error:
+                reason = "it is encrypted" if info.flag_bits & 1 else cause(error)
+                yield Skipped(inner.member, f"cannot be read: {reason}")
+            else:
+                with member:
+                    yield from _unpack(member, inner)
+
+
+def _zip_time(fields: tuple[int, int, int, int, int, int]) -> float | None:
+    try:
+        return datetime(*fields, tzinfo=UTC).timestamp()
+    except ValueError:
+        return None
+
+
+def _tar_members(head: bytes, stream: IO[bytes], place: _Place) -> Iterator[Unpacked | Skipped]:
+    import tarfile
+
+    with tarfile.open(fileobj=_rejoined(head, stream), mode="r|") as archive:
+        for info in archive:
+            if info.isfile() and (member := archive.extractfile(info)):
+                yield from _unpack(member, place.inside(info.name, info.mtime))
+    # A checksum stands at the very end of a compressed stream.
+    while place.compressions and stream.read(_BLOCK):
+        pass

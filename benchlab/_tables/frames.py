@@ -1,0 +1,38 @@
+"""Tables as pandas sees them."""
+
+import os
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from . import compact
+from .wide import wide_columns, widened
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def file_name(source: str | None) -> str:
+    return os.path.basename((source or "").rpartition("!")[2]) or "unknown"
+
+
+def labels(table: pa.Table) -> pa.ChunkedArray:
+    """What to call each row's device: its name, else its system, else its file's name."""
+    names = compact.mapped(table["source"], file_name, pa.string())
+    return pc.coalesce(table["device"].cast(pa.string()), table["system"].cast(pa.string()), names)
+
+
+def to_frame(table: pa.Table) -> "pd.DataFrame":
+    import pandas as pd
+
+    nullable = {
+        pa.string(): pd.StringDtype(),
+        pa.bool_(): pd.BooleanDtype(),
+        pa.int32(): pd.Int32Dtype(),
+        pa.int64(): pd.Int64Dtype(),
+        pa.float64(): pd.Float64Dtype(),
+    }
+    table = widened(table, wide_columns([table])).append_column("label", labels(table))
+    frame: pd.DataFrame = compact.expanded(table).to_pandas(types_mapper=nullable.get)
+    return frame

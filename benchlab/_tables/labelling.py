@@ -1,0 +1,80 @@
+"""What the user's labels do to a run's cells, when it is read and when it is labelled anew."""
+
+import hashlib
+import json
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import Any
+
+import pyarrow as pa
+
+from benchlab._schema import SCHEMA
+from benchlab._sources.labels import COLUMN_LABELS, Labels, overlaid
+from benchlab.parsers.fields import timestamp
+from benchlab.parsers.records import flat_json
+
+from . import arrays
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LABELLED = ("run_id", *COLUMN_LABELS, "context", "tags")
+
+
+def microseconds(time: datetime | None) -> int | None:
+    if time is None:
+        return None
+    return (time.replace(tzinfo=time.tzinfo or UTC) - _EPOCH) // timedelta(microseconds=1)
+
+
+def run_id(sha256: str, position: int) -> str:
+    return f"{sha256[:16]}-{position}"
+
+
+@lru_cache(maxsize=1024)
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:12]
+
+
+def apply_labels(cells: dict[str, Any], labels: Labels, had: Labels | None = ()) -> None:
+    """`cells` holds a row's values by column, with `context` as a dict.
+
+    It `had` these labels before; None where only their digest in `run_id` is left of them.
+    """
+    content, position, *digest = cells["run_id"].split("-")
+    had = tuple(("", old) for old in digest) if had is None else had
+    cells["run_id"] = f"{content}-{position}-{_digest(json.dumps(overlaid(had, labels)))}"
+    for key, value in labels:
+        if key in COLUMN_LABELS:
+            said = cells[key]
+            if said is not None and key not in dict(had):
+                said = said.isoformat() if isinstance(said, datetime) else said
+                cells["context"] = {f"reported_{key}": said, **cells["context"]}
+            cells[key] = timestamp(value) if key == "measured_at" else value
+    tags = tuple(json.loads(cells["tags"]).items()) if cells["tags"] else ()
+    cells["tags"] = flat_json(
+        pair for pair in overlaid(tags, labels) if pair[0] not in COLUMN_LABELS
+    )
+
+
+def relabelled(table: pa.Table, labels: Labels, had: Labels | None) -> pa.Table:
+    """A compact table's rows with more labels on top of those that they had."""
+    if not table.num_rows:
+        return table
+    places: dict[tuple[Any, ...], int] = {}
+    old = zip(*(_values(table[name]) for name in _LABELLED), strict=True)
+    codes = arrays.indices([places.setdefault(row, len(places)) for row in old])
+    rows = [dict(zip(_LABELLED, row, strict=True)) for row in places]
+    for cells in rows:
+        cells["context"] = json.loads(cells["context"] or "{}")
+        apply_labels(cells, labels, had)
+        cells["context"] = flat_json(cells["context"].items())
+        cells["measured_at"] = microseconds(cells["measured_at"])
+    for name in _LABELLED:
+        column = arrays.build([cells[name] for cells in rows], SCHEMA.field(name).type)
+        column = column.dictionary_encode() if column.type == pa.string() else column
+        table = table.set_column(SCHEMA.get_field_index(name), name, column.take(codes))
+    return table
+
+
+def _values(column: pa.ChunkedArray) -> list[Any]:
+    values: list[Any] = column.cast(getattr(column.type, "value_type", column.type)).to_pylist()
+    return values

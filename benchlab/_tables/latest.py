@@ -1,0 +1,49 @@
+"""`--latest`: each machine's and card's newest run."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow as pa
+
+from . import compact
+
+_CARD = ("system", "tool", "backend", "platform", "device_index")
+_TIMES = ("measured_at", "source_modified")
+
+
+def newest_runs(tables: Iterable[pa.Table]) -> set[str]:
+    """Runs of one time stay together: identical cards in one log have no name to tell them by."""
+    runs: dict[str, dict[str, Any]] = {}
+    for table in tables:
+        for row in _distinct_rows(table):
+            run = runs.setdefault(row["run_id"], {**row, "subjects": set()})
+            run["device"] = run["device"] or row["device"]  # a Phoronix CPU test names none
+            # BLAS sweeps are kept a function to a file, and one does not outdate another.
+            is_blas = "blas" in (row["tool"] or "")
+            run["subjects"].add(row["test"] if is_blas else None)
+    newest: dict[tuple[Any, ...], tuple[int, list[str]]] = {}
+    for run_id, run in runs.items():
+        stated, modified = (run[name] for name in _TIMES)
+        time = stated if stated is not None else modified or 0
+        for subject in run["subjects"]:
+            card = (*(run[name] for name in _CARD), run["device"], subject)
+            if card not in newest or time > newest[card][0]:
+                newest[card] = time, [run_id]
+            elif time == newest[card][0]:
+                newest[card][1].append(run_id)
+    return {run_id for _, run_ids in newest.values() for run_id in run_ids}
+
+
+def _distinct_rows(table: pa.Table) -> list[dict[str, Any]]:
+    names = ["run_id", "device", "test", *_CARD, *_TIMES]
+    table = table.select(names).unify_dictionaries()
+    distinct = compact.expanded(table.group_by(names, use_threads=False).aggregate([]))
+    for name in _TIMES:
+        place = distinct.schema.get_field_index(name)
+        distinct = distinct.set_column(place, name, distinct[name].cast(pa.int64()))
+    rows: list[dict[str, Any]] = distinct.to_pylist()
+    return rows
+
+
+def only_runs(table: pa.Table, run_ids: set[str]) -> pa.Table:
+    return table.filter(compact.mapped(table["run_id"], run_ids.__contains__, pa.bool_()))

@@ -1,0 +1,144 @@
+"""Writing tables in each output form, a batch at a time."""
+
+import json
+import math
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from benchlab._errors import BenchlabError
+
+from . import compact
+from .escape import for_markdown, for_spreadsheet
+
+Footer = Callable[[], dict[str, str]]  # asked once the rows are written
+
+EXTENSIONS = {
+    ".parquet": "parquet",
+    ".arrow": "arrow",
+    ".csv": "csv",
+    ".jsonl": "jsonl",
+    ".md": "markdown",
+}
+ROW_GROUP = 2**17
+_TEXT_BATCH = 4096  # rows that are Python objects at one time
+
+
+def form_of(path: Path) -> str:
+    if path.suffix.lower() not in EXTENSIONS:
+        raise BenchlabError(f"{path}: the name must end in one of {', '.join(EXTENSIONS)}")
+    return EXTENSIONS[path.suffix.lower()]
+
+
+def write(tables: Iterable[pa.Table], sink: IO[bytes], form: str, footer: Footer = dict) -> None:
+    """`tables` are at least one, all of one schema, plain or compact."""
+    tables = iter(tables)
+    first = next(tables)
+    _WRITERS[form](first.schema, chain([first], tables), sink, footer)
+
+
+def _row_groups(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    pending: list[pa.Table] = []
+    rows = 0
+    for table in tables:
+        pending.append(table)
+        rows += table.num_rows
+        if rows >= ROW_GROUP:
+            yield pa.concat_tables(pending).combine_chunks()
+            pending, rows = [], 0
+    if rows:
+        yield pa.concat_tables(pending).combine_chunks()
+
+
+def _parquet(
+    schema: pa.Schema, tables: Iterable[pa.Table], sink: IO[bytes], footer: Footer
+) -> None:
+    # Without Arrow's schema in the file, readers see plain strings where ours are coded.
+    with pq.ParquetWriter(sink, schema, compression="zstd", store_schema=False) as writer:
+        for group in _row_groups(tables):
+            writer.write_table(group)
+        writer.add_key_value_metadata(footer())
+
+
+def _arrow(schema: pa.Schema, tables: Iterable[pa.Table], sink: IO[bytes], footer: Footer) -> None:
+    plain = compact.expanded_schema(schema)
+    with pa.ipc.new_file(sink, plain) as writer:
+        for table in tables:
+            writer.write_table(compact.expanded(table))
+        # A schema's metadata is written first, so the footer rides on an empty last batch.
+        nothing = pa.record_batch([pa.nulls(0, field.type) for field in plain], schema=plain)
+        writer.write_batch(nothing, custom_metadata=footer() or None)
+
+
+def _csv(schema: pa.Schema, tables: Iterable[pa.Table], sink: IO[bytes], _: Footer) -> None:
+    from pyarrow import csv
+
+    names = [for_spreadsheet(name) for name in schema.names]
+    for number, table in enumerate(tables):
+        cells = pa.Table.from_arrays([_csv_column(column) for column in table.columns], names)
+        csv.write_csv(cells, sink, csv.WriteOptions(include_header=number == 0))
+
+
+def _csv_column(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_list(column.type):
+        return pa.chunked_array([[_text(cell) or None for cell in column.to_pylist()]], pa.string())
+    if pa.types.is_timestamp(column.type) or column.type in (
+        compact.CODED_TEXT,
+        pa.string(),
+        pa.large_string(),
+    ):
+        return compact.mapped(
+            column, lambda cell: cell and for_spreadsheet(_text(cell)), pa.string()
+        )
+    return column
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, list):
+        return " ".join(map(_text, cell))
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return "" if cell is None else cell.isoformat() if isinstance(cell, datetime) else str(cell)
+
+
+def _rows(tables: Iterable[pa.Table]) -> Iterator[list[dict[str, Any]]]:
+    for table in tables:
+        for start in range(0, table.num_rows, _TEXT_BATCH):
+            yield compact.expanded(table.slice(start, _TEXT_BATCH)).to_pylist()
+
+
+def _finite(cell: Any) -> Any:
+    """JSON has no infinity."""
+    if isinstance(cell, list):
+        return [_finite(item) for item in cell]
+    return None if isinstance(cell, float) and not math.isfinite(cell) else cell
+
+
+def _jsonl(schema: pa.Schema, tables: Iterable[pa.Table], sink: IO[bytes], _: Footer) -> None:
+    encode = json.JSONEncoder(default=_text, separators=(",", ":")).encode
+    for rows in _rows(tables):
+        lines = (encode({name: _finite(cell) for name, cell in row.items()}) for row in rows)
+        sink.write("".join(line + "\n" for line in lines).encode())
+
+
+def _markdown(schema: pa.Schema, tables: Iterable[pa.Table], sink: IO[bytes], _: Footer) -> None:
+    def line(cells: Iterable[Any]) -> bytes:
+        return ("| " + " | ".join(for_markdown(_text(cell)) for cell in cells) + " |\n").encode()
+
+    sink.write(line(schema.names) + line("---" for _ in schema))
+    for rows in _rows(tables):
+        sink.write(b"".join(line(row.values()) for row in rows))
+
+
+_WRITERS = {
+    "parquet": _parquet,
+    "arrow": _arrow,
+    "csv": _csv,
+    "jsonl": _jsonl,
+    "markdown": _markdown,
+}

@@ -1,0 +1,122 @@
+"""`--where KEY=VALUE`: conditions on a column, a tag or a param. All of them must hold."""
+
+import operator
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from difflib import get_close_matches
+from functools import reduce
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from benchlab._errors import BenchlabError
+from benchlab._schema import SCHEMA
+from benchlab.parsers.fields import timestamp
+
+from . import arrays, compact
+from .wide import PREFIXES, members, wide_columns
+
+_CONDITION = re.compile(r"\s*([^=!<>]+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*", re.DOTALL)
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None
+
+
+class Condition:
+    """An empty value stands for null, which is unequal to any other and in no order."""
+
+    def __init__(self, text: str) -> None:
+        if not (match := _CONDITION.fullmatch(text)):
+            raise BenchlabError(f"'{text}' is no condition: write KEY=VALUE, or use !=, < or >")
+        self.key, self.sign, self.text = match[1].lower(), match[2], match[3]
+        prefix = next((prefix for prefix in PREFIXES if self.key.startswith(prefix)), None)
+        self.member = self.key.removeprefix(prefix) if prefix else None
+        self.column = PREFIXES[prefix] if prefix else self.key
+        if self.column not in SCHEMA.names:
+            raise _unknown(self.key, SCHEMA.names)
+        self.pattern = re.compile(".*".join(map(re.escape, self.text.split("*"))), re.DOTALL)
+        self.number = _number(self.text)
+        self.typed = self._typed(SCHEMA.field(self.column).type)
+
+    def _typed(self, of_type: pa.DataType) -> Any:
+        """The value as the column's type has it; None where the two are compared as text."""
+        of_type = getattr(of_type, "value_type", of_type)
+        if of_type == pa.string() or (self.sign not in _ORDERS and self.text.count("*")):
+            return None
+        if pa.types.is_timestamp(of_type):
+            value, expected = timestamp(self.text), "an ISO 8601 time"
+        elif of_type == pa.bool_():
+            value, expected = {"true": True, "false": False}.get(self.text.lower()), "true or false"  # type: ignore[assignment]
+        else:
+            value, expected = self.number, "a number"  # type: ignore[assignment]
+        if value is None and self.text:
+            raise BenchlabError(f"{self.key} is compared with {expected}, not '{self.text}'")
+        return value
+
+    def holds(self, cell: Any) -> bool:
+        if self.member is not None:
+            cell = members(cell).get(self.member)
+        cells = cell if isinstance(cell, list) else [] if cell is None else [cell]
+        if self.sign in _ORDERS:
+            return any(_ORDERS[self.sign](*self._comparable(item)) for item in cells)
+        return (any(map(self._equals, cells)) if self.text else not cells) != (self.sign == "!=")
+
+    def _comparable(self, cell: Any) -> tuple[Any, Any]:
+        if self.typed is not None:
+            return cell, self.typed
+        if self.number is not None and isinstance(cell, str) and _number(cell) is not None:
+            return float(cell), self.number
+        return str(cell), self.text
+
+    def _equals(self, cell: Any) -> bool:
+        if self.typed is not None or (self.column == "params" and "*" not in self.text):
+            return bool(operator.eq(*self._comparable(cell)))
+        text = cell.isoformat() if isinstance(cell, datetime) else str(cell)
+        return self.pattern.fullmatch(text) is not None
+
+    def mask(self, table: pa.Table) -> pa.ChunkedArray:
+        column = table[self.column]
+        if pa.types.is_list(column.type):
+            flags = [self.holds(cell) for cell in column.to_pylist()]
+            return pa.chunked_array([arrays.build(flags, pa.bool_())])
+        return compact.mapped(column, self.holds, pa.bool_())
+
+
+def _unknown(key: str, known: Iterable[str]) -> BenchlabError:
+    close = get_close_matches(key, list(known), n=1)
+    hint = f"did you mean '{close[0]}'?" if close else "use a column's name, tag_NAME or param_NAME"
+    return BenchlabError(f"unknown key '{key}': {hint}")
+
+
+class Filter:
+    def __init__(self, conditions: str | Iterable[str]) -> None:
+        texts = [conditions] if isinstance(conditions, str) else conditions
+        self.conditions = [Condition(text) for text in texts]
+
+    def __bool__(self) -> bool:
+        return bool(self.conditions)
+
+    @property
+    def names_members(self) -> bool:
+        return any(condition.member is not None for condition in self.conditions)
+
+    def check_keys(self, tables: Iterable[pa.Table]) -> None:
+        """A tag or param that no row has is most likely a slip of the hand."""
+        if self.names_members:
+            known = wide_columns(tables)
+            for condition in self.conditions:
+                if condition.member is not None and condition.key not in known:
+                    raise _unknown(condition.key, known)
+
+    def mask(self, table: pa.Table) -> pa.ChunkedArray:
+        return reduce(pc.and_, (condition.mask(table) for condition in self.conditions))
+
+    def apply(self, table: pa.Table) -> pa.Table:
+        return table.filter(self.mask(table)) if self and table.num_rows else table

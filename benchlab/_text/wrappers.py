@@ -1,0 +1,47 @@
+"""Logs inside other files: a saved web page, a notebook, a container's JSON log."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from .lines import Text, from_lines
+
+_PAGE = re.compile(
+    r"\ufeff?\s*(?:<\?xml[^>]*>\s*)?(?:<!--[^>]*>\s*)?"
+    r"<(?:!doctype html|html|head|body|meta|div|pre|p|span|table|details)[\s>]",
+    re.IGNORECASE,
+)
+_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+_STRING_LINE = re.compile(rf" *({_STRING}),?")
+_ANY_STRING = re.compile(_STRING + r'|"[^\n]*')
+
+
+def is_page(head: str) -> bool:
+    return _PAGE.match(head[:2000]) is not None
+
+
+def holds_strings(content: str, marked_lines: list[str]) -> bool:
+    """Whether the lines that hold a format's marker are strings of a notebook or a JSON log."""
+    if '\\n"' not in content:
+        return False
+    if '"cells"' in content[:2000] or '"nbformat"' in content or content.startswith('{"log":'):
+        return True
+    return any(_STRING_LINE.fullmatch(line) and '\\n"' in line for line in marked_lines)
+
+
+def from_strings(text: Text) -> Text:
+    return from_lines(
+        (number, part) for number, line in text.lines() for part in _unquoted_lines(line)
+    )
+
+
+def _unquoted_lines(line: str) -> Iterator[str]:
+    whole = _STRING_LINE.fullmatch(line)
+    literals = [whole[1]] if whole else [s for s in _ANY_STRING.findall(line) if "\\n" in s]
+    if not literals:
+        yield line
+    for literal in literals:
+        try:
+            yield from json.loads(literal, strict=False).removesuffix("\n").split("\n")
+        except json.JSONDecodeError:
+            yield literal

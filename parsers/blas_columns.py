@@ -1,0 +1,167 @@
+"""The columns of a BLAS benchmark's header. They are mapped by name only: the order changes."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from .fields import is_number
+from .records import Case, Statistic, flat_json
+
+_MEASUREMENT = re.compile(
+    r"(?:(?P<tool>hipblas|hipblaslt|rocblas)-?)?\(?(?P<unit>gflops|gb/s|us)\)?", re.IGNORECASE
+)
+# Columns in front of the rates that describe the method or the machine, not the case.
+_METHOD = re.compile(
+    r"iters|freq|MCLK|efficiency|gran|^num_cu|tiles_per_cu|^mem_\w+_bytes|^sou?lution_index"
+)
+_SIZES = frozenset(("m", "n", "k", "lda", "ldb", "ldc", "ldd", "incx", "incy", "batch_count"))
+_MODES = frozenset(("transa", "transb", "uplo", "side", "diag", "a_type", "d_type"))
+_CELL = re.compile(r"""(?:"[^"]*"|\([^()]*\)|[^,])*,""")
+_VOID_ERROR = 0.5  # a relative error this large means that the kernel did not do its work
+
+
+class Misfit(ValueError):
+    """A row that does not fit its header."""
+
+
+class Echo(NamedTuple):
+    """What an echoed command says of the rows below it."""
+
+    function: str | None = None
+    precision: str | None = None
+
+
+class Arguments(NamedTuple):
+    """What the cells in front of a row's measurements say."""
+
+    cases: tuple[Case, ...]  # one for each measurement
+    context: dict[str, str]
+    sizes: dict[str, str]
+    shape: tuple[bool, ...]  # which cells are numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A header: `arguments`, then from the first measurement on, `results`."""
+
+    tool: str | None
+    candidate: str | None
+    arguments: tuple[str, ...]
+    results: tuple[str, ...]
+    measurements: tuple[tuple[int, str], ...]  # a place in `results`, and its unit
+    extras: tuple[tuple[int, str], ...]  # the other places, and their names
+    statistic: Statistic
+    is_combined: bool  # the oldest rocblas prints "rate(time)" in one cell
+
+    @property
+    def names_blas_arguments(self) -> bool:
+        return len({name.lower() for name in self.arguments} & (_SIZES | _MODES)) > 1
+
+
+def _cells(text: str) -> list[str]:
+    cells = [cell[:-1] for cell in _CELL.findall(text + ",")] if "(" in text else text.split(",")
+    return [cell.strip(' "') for cell in cells]
+
+
+@lru_cache(maxsize=1024)
+def layout_of(header: str) -> Layout:
+    header, candidate = header.strip(), None
+    if header.startswith("["):
+        candidate, _, header = header[1:].partition("]")
+    header, combined = re.subn(r"(\w+)-Gflops ?\(us\)", r"\1-Gflops,\1-us", header.strip(":, "))
+    names = _cells(header)
+    found = [_MEASUREMENT.fullmatch(name) for name in names]
+    first = next((place for place, match in enumerate(found) if match), len(names))
+    units: dict[str, tuple[int, str]] = {}
+    extras = []
+    for place, (name, match) in enumerate(zip(names[first:], found[first:], strict=True)):
+        if match and match["unit"].lower() not in units:
+            units[match["unit"].lower()] = place, match["unit"]
+        else:  # old rocblas calls the host's time "us" as well
+            extras.append((place, f"CPU-{name}" if match else name))
+    tool = next((f"{m['tool'].lower()}-bench" for m in found if m and m["tool"]), None)
+    return Layout(
+        tool,
+        candidate,
+        tuple(names[:first]),
+        tuple(names[first:]),
+        tuple(units.values()),
+        tuple(extras),
+        "median" if "samples" in names else "mean",
+        bool(combined),
+    )
+
+
+def split_row(layout: Layout, row: str) -> tuple[str, list[str]]:
+    """A row's text in front of its measurements, and its cells from there on."""
+    if layout.is_combined:
+        row = re.sub(r"(?<=\d) ?\(([^(),]*)\)", r",\1", row)
+    cells = row.rstrip(", ").rsplit(",", len(layout.results))
+    front = cells.pop(0) if layout.arguments else ""
+    if len(cells) != len(layout.results):
+        raise Misfit(_count_differs(layout, len(_cells(row.rstrip(", ")))))
+    return front, [cell.strip(' "') for cell in cells]
+
+
+def _count_differs(layout: Layout, count: int) -> str:
+    return f"it has {count} fields, and its header {len(layout.arguments) + len(layout.results)}"
+
+
+@lru_cache(maxsize=16384)  # every node of a fleet runs the same cases
+def arguments_of(layout: Layout, front: str, tool: str, echo: Echo) -> Arguments:
+    cells = _cells(front) if layout.arguments else []
+    if len(cells) != len(layout.arguments):
+        raise Misfit(_count_differs(layout, len(cells) + len(layout.results)))
+    params, context, sizes = [], {}, {}
+    shape = tuple(cell.lstrip("-")[:1].isdigit() for cell in cells)
+    for name, cell, is_numeric in zip(layout.arguments, cells, shape, strict=True):
+        role = _role(name)
+        if (role == "size" and cell[:1].isalpha()) or (role == "mode" and is_numeric):
+            raise Misfit(f"'{cell}' cannot be its {name}")
+        if role == "size":
+            sizes[name.lower()] = cell
+        if role == "method":
+            context[name] = cell
+        elif role != "function" and cell:
+            params.append((name, cell))
+    named = dict(zip(layout.arguments, cells, strict=True))
+    test = "matmul" if tool == "hipblaslt-bench" else named.get("function") or echo.function
+    data_type = named.get("a_type") or named.get("d_type") or echo.precision
+    shared = flat_json(params)
+    cases = tuple(
+        Case(test, layout.results[place], unit, shared, layout.statistic, data_type=data_type)
+        for place, unit in layout.measurements
+    )
+    return Arguments(cases, context, sizes, shape)
+
+
+@lru_cache(maxsize=1024)
+def _role(name: str) -> str:
+    if name == "function":
+        return name
+    if _METHOD.search(name):
+        return "method"
+    return "size" if name.lower() in _SIZES else "mode" if name.lower() in _MODES else "param"
+
+
+def is_verification(name: str) -> bool:
+    return "error" in name or name in ("atol", "rtol")
+
+
+def failed_verification(extras: dict[str, str]) -> str | None:
+    """The evidence that the library's answer was wrong, if the row has any."""
+    for name, cell in extras.items():
+        if not is_verification(name):
+            continue
+        is_large = name.startswith("norm") and is_number(cell) and not _is_small(cell)
+        if is_large or cell.lstrip("-").lower() in ("failed", "nan"):
+            return f"verification failed: {name} is {cell}"
+    return None
+
+
+def _is_small(error: str) -> bool:
+    try:
+        return abs(float(error)) < _VOID_ERROR
+    except ValueError:
+        return False
