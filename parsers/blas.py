@@ -85,6 +85,12 @@ class _Reader:
                 (self.header if is_header else self.row)(text, line)
                 is_header = not is_header
 
+    def lone_row(self, token: Token) -> None:
+        self.row(token.rstrip("\n"), line_of(token))
+
+    def noise(self, token: Token) -> None:
+        self.account(token, self.parsed.noise)
+
     def header(self, text: str, line: int) -> None:
         layout = columns.layout_of(text)
         if self.lone_header and layout is not self.layout:
@@ -222,11 +228,11 @@ _HANDLERS = {
     "SOLUTION": _Reader.solution,
     "BLOCKS": _Reader.blocks,
     "HEADER": _Reader.blocks,
-    "ROW": lambda reader, token: reader.row(token.rstrip("\n"), line_of(token)),
+    "ROW": _Reader.lone_row,
     "BROKEN_HEADER": _Reader.broken_header,
     "BAD_ARGUMENTS": _Reader.bad_arguments,
-    "CHATTER": lambda reader, token: reader.account(token, reader.parsed.noise),
-    "RULE": lambda reader, token: reader.account(token, reader.parsed.noise),
+    "CHATTER": _Reader.noise,
+    "RULE": _Reader.noise,
 }
 
 

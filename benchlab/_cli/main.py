@@ -16,6 +16,8 @@ from benchlab._version import VERSION
 from . import terminal
 from .convert import convert
 from .explain import explain
+from .store import forget, import_
+from .run import run
 
 _INTERRUPTED, _PIPE_CLOSED, _TERMINATED = 130, 141, 143  # as a shell reports these signals
 
@@ -26,6 +28,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(convert)
+app.command("import")(import_)
+app.command()(forget)
+app.command()(run)
 app.command()(explain)
 
 

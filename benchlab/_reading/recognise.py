@@ -189,7 +189,7 @@ def _old_side(parsed: Parsed, removed: frozenset[int], new_runs: list[Run]) -> P
     """Only a diff's `-` lines, in the new side's run wherever that is the same one."""
     same = {(run.tool, run.line, run.device, run.system): run for run in new_runs}
     figures = [figure for figure in parsed.figures if figure.line in removed]
-    own = {}
+    own: dict[Run, None] = {}
     for figure in figures:
         run = figure.run
         figure.run = same.get((run.tool, run.line, run.device, run.system), run)

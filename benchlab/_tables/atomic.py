@@ -17,7 +17,7 @@ def check_not_an_input(path: Path, inputs: Iterable[str | os.PathLike[str]]) -> 
     if not path.is_file():
         return
     target = os.path.realpath(path)
-    for name in map(os.fspath, inputs):
+    for name in inputs:
         is_same = os.path.basename(name) in (path.name, os.path.basename(target))
         if (is_same or os.path.islink(name)) and os.path.realpath(name) == target:
             raise BenchlabError(f"{path}: it is one of the inputs, so it was not written over")

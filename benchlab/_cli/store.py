@@ -1,0 +1,90 @@
+"""`benchlab import` and `benchlab forget`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchlab._errors import BenchlabError
+from benchlab._tables.escape import printable
+
+from . import options, terminal
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen; change nothing.")]
+
+
+def import_(
+    sources: options.Sources,
+    into: Annotated[
+        Path,
+        typer.Option("--into", metavar="STORE", help="The store's folder; it is made if need be."),
+    ],
+    tag: options.Tags = None,
+    tag_path: options.TagPath = None,
+    exclude: options.Exclude = None,
+    format: options.Format = None,
+    max_size: options.MaxSize = options.DEFAULT_MAX_SIZE,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    dry_run: DryRun = False,
+    strict: options.Strict = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """Add logs to a store. Safe to repeat, and safe to kill.
+
+    \b
+    Examples:
+      benchlab import logs/ --into fleet --tag-path '{system}/{measured_at}/*'
+      benchlab import other-store old.parquet --into fleet --dry-run
+    """
+    from benchlab._reading.api import read_options
+    from benchlab._store.changes import import_sources
+
+    from .progress import progress_bar
+
+    tags, size = options.parse_tags(tag), options.parse_size(max_size)
+    how = read_options(tags, tag_path, exclude or (), format, size, jobs, scheduler)
+    tally = terminal.printing_tally(verbose)
+    with progress_bar(tally, sources, how.scope.exclude):
+        import_sources(into, sources, how, tally, dry_run)
+    files = tally.files
+    terminal.say(
+        f"{files['new']:,} new, {files['unchanged']:,} unchanged, {files['copy']:,} copied, "
+        f"{files['replaced']:,} replaced, {files['passed over']:,} passed over, "
+        f"{files['failed']:,} failed; {terminal.counted(tally.rows, 'row')} "
+        f"{'to write (dry run)' if dry_run else 'written'}; "
+        f"{terminal.counted(tally.warnings, 'warning')}"
+    )
+    terminal.finish(tally, gate_failed=strict and tally.warnings > 0)
+
+
+def forget(
+    store: Annotated[Path, typer.Argument(metavar="STORE", help="The store's folder.")],
+    globs: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="PATH_GLOB...", help="Files, folders or globs, as imported."),
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option("--where", metavar="KEY=VALUE", help="Only sources that have such a row."),
+    ] = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Take whole sources out of a store. A later import brings them back unless excluded.
+
+    \b
+    Examples:
+      benchlab forget fleet 'node17/*'
+      benchlab forget fleet --where 'measured_at<2026-01-01' --dry-run
+    """
+    from benchlab._store.changes import forget_sources
+    from benchlab._tables.where import Filter
+
+    forgotten = forget_sources(store, globs or (), Filter(where or ()), dry_run)
+    if not forgotten:
+        raise BenchlabError(f"{store}: no source matches, so none was forgotten")
+    for held in forgotten:
+        print(printable(held.entry.path))
+    rows = terminal.counted(sum(held.entry.rows for held in forgotten), "row")
+    done = "would be forgotten (dry run)" if dry_run else "forgotten"
+    terminal.say(f"{terminal.counted(len(forgotten), 'source')} with {rows} {done}")

@@ -1,0 +1,160 @@
+"""Importing and forgetting."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+
+import pyarrow.compute as pc
+
+from benchlab._errors import BenchlabError, cause
+from benchlab._reading.batch import Batch, Outcome, copy_of, failure
+from benchlab._reading.gather import Input, ReadOptions, gather
+from benchlab._reading.tally import Tally
+from benchlab._sources.discover import Document
+from benchlab._sources.walk import is_store, matches_any
+from benchlab._tables.folder import locked
+from benchlab._tables.labelling import relabelled
+from benchlab._tables.where import Filter
+
+from . import layout, rules
+from .contents import Contents, Held
+
+
+@contextmanager
+def _naming(store: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BenchlabError(f"{store}: {cause(error)}") from error
+
+
+@contextmanager
+def _opened(store: Path, contents: Contents, dry_run: bool) -> Iterator[None]:
+    """Holds the lock, and saves the changes at the end."""
+    if dry_run and not is_store(store):
+        yield
+        return
+    if not is_store(store):
+        layout.create(store)
+    with locked(store, for_writing=not dry_run):
+        try:
+            contents.load()
+        except BenchlabError as error:
+            raise BenchlabError(f"{store}: {error}") from error
+        if not dry_run:
+            layout.tidy(store)
+        yield
+        if not dry_run:
+            contents.save()
+
+
+def import_sources(
+    store: Path, sources: Sequence[Input], options: ReadOptions, tally: Tally, dry_run: bool
+) -> None:
+    contents = Contents(store)
+
+    def screen(document: Document) -> Document | Outcome:
+        verdict = rules.before_parsing(contents, document)
+        return verdict if isinstance(verdict, Document) else _outcome(document.name, verdict)
+
+    with _naming(store):
+        layout.check_usable(store)
+        batches = (_refusing_partial(batch) for batch in gather(sources, options, screen))
+        ahead = [] if is_store(store) else _until_something_is_read(batches, tally)
+        with _opened(store, contents, dry_run):
+            for batch in chain(ahead, batches):
+                for outcome, offset in batch.with_offsets():
+                    if outcome.entry:
+                        new = Held(outcome.entry, batch.table, offset)
+                        outcome = _admit(contents, outcome, new, tally)
+                    tally.count(outcome)
+                if contents.should_save and not dry_run:
+                    contents.save()
+    tally.require_input()
+
+
+def _until_something_is_read(batches: Iterator[Batch], tally: Tally) -> list[Batch]:
+    """No store is made for a mistyped source."""
+    for batch in batches:
+        if any(outcome.state == "read" for outcome in batch.outcomes):
+            return [batch]
+        for outcome in batch.outcomes:
+            tally.count(outcome)
+    tally.require_input()
+    return []
+
+
+def _refusing_partial(batch: Batch) -> Batch:
+    if not batch.partial:
+        return batch
+    reason = f"this table was {batch.partial}, so it cannot stand for its logs: import those"
+    return batch._replace(outcomes=[failure(outcome.name, reason) for outcome in batch.outcomes])
+
+
+def _outcome(name: str, decision: rules.Decision) -> Outcome:
+    if decision.original:
+        return copy_of(name, decision.original.entry.path)
+    return Outcome(name, decision.state)
+
+
+def _admit(contents: Contents, read: Outcome, new: Held, tally: Tally) -> Outcome:
+    decision = rules.decide(contents, new)
+    old = decision.replaces
+    if decision.state == "new":
+        contents.add(new)
+    elif old:
+        contents.replace(old, None if decision.original else _succeeding(old, new))
+    if decision.state in ("new", "replaced"):
+        tally.rows += new.entry.rows
+    return (
+        _outcome(read.name, decision) if decision.original else read._replace(state=decision.state)
+    )
+
+
+def _succeeding(old: Held, new: Held) -> Held:
+    """The new rows, with the old ones' history, and their labels unless others were given."""
+    hashes = (*old.entry.earlier, old.entry.sha256, *new.entry.earlier)
+    earlier = tuple(sha256 for sha256 in dict.fromkeys(hashes) if sha256 != new.entry.sha256)
+    entry = new.entry._replace(earlier=earlier, labels=new.entry.labels or old.entry.labels)
+    if entry.labels == new.entry.labels or new.table is None:
+        return Held(entry, new.table, new.offset)
+    return Held(entry, relabelled(new.table.slice(new.offset, entry.rows), entry.labels, ()), 0)
+
+
+def forget_sources(store: Path, globs: Sequence[str], where: Filter, dry_run: bool) -> list[Held]:
+    if not (globs or where) or not all(globs):
+        raise BenchlabError("say what to forget: give a path, a glob or a condition")
+    if not is_store(store):
+        raise BenchlabError(f"{store}: there is no store here")
+    contents = Contents(store)
+    with _naming(store), _opened(store, contents, dry_run):
+        chosen = set(contents) if not globs else set()
+        for glob in globs:
+            chosen.update(_named_by(contents, glob))
+        if where:
+            chosen &= set(_with_a_matching_row(contents, where))
+        forgotten = [held for held in contents if held in chosen]
+        for held in forgotten:
+            contents.replace(held, None)
+    return forgotten
+
+
+def _named_by(contents: Contents, glob: str) -> list[Held]:
+    """A relative path means what it means to the shell; failing that, the end of a path."""
+    resolved = os.path.realpath(glob)
+    if exact := contents.at(resolved) or contents.at(glob):
+        return exact
+    spellings = [glob] if glob.startswith("*") else [resolved, glob]
+    matches = ([h for h in contents if matches_any(h.entry.path, [s])] for s in spellings)
+    return next(filter(None, matches), [])
+
+
+def _with_a_matching_row(contents: Contents, where: Filter) -> Iterator[Held]:
+    where.check_keys(table for table, _ in contents.tables())
+    for table, sources in contents.tables():
+        mask = where.mask(table)
+        for held in sources:
+            if pc.any(mask.slice(held.offset, held.entry.rows)).as_py():
+                yield held

@@ -1,0 +1,112 @@
+"""What importing a source does. The first rule that matches wins; docs/store.md lists them."""
+
+import hashlib
+import os
+from collections import Counter
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from benchlab._reading.batch import State
+from benchlab._reading.formats import revision_of
+from benchlab._sources.discover import Document
+from benchlab._sources.labels import Labels
+from benchlab._tables import compact
+from benchlab._tables.manifest import Entry
+
+from .contents import Contents, Held
+
+_FIGURE = (
+    "reported_value",
+    "test",
+    "variant",
+    "params",
+    "system",
+    "device",
+    "driver",
+    "measured_at",
+)
+
+
+class Decision(NamedTuple):
+    state: State
+    replaces: Held | None = None  # of a copy too, if new labels made the source one
+    original: Held | None = None
+
+
+def _versions(contents: Contents, path: str) -> list[Held]:
+    """Standard input and the runner's results have no path, so never replace each other."""
+    return contents.at(path) if os.path.isabs(path) else []
+
+
+def _by_hash(contents: Contents, source: Document | Entry, revision: int | None) -> Decision | None:
+    """The rules that need no rows. Without a `revision`, today's parsers would read the source."""
+    versions = _versions(contents, source.path)
+    for held in versions:
+        stored = held.entry
+        if stored.sha256 == source.sha256:
+            offered = revision_of(stored.formats) if revision is None else revision
+            is_relabelled = source.labels and source.labels != stored.labels
+            is_better = offered > stored.revision or (is_relabelled and offered == stored.revision)
+            return Decision("replaced", held) if is_better else Decision("unchanged")
+    if any(source.sha256 in held.entry.earlier for held in versions):
+        return Decision("unchanged")
+    if original := contents.holder_of((source.sha256, source.labels)):
+        return Decision("copy", original=original)
+    return None
+
+
+def before_parsing(contents: Contents, document: Document) -> Decision | Document:
+    """A decision, where the file need not be parsed."""
+    decision = _by_hash(contents, document, None)
+    if decision:
+        return document if decision.replaces else decision
+    beginnings = tuple(
+        held.entry.sha256
+        for held in _versions(contents, document.path)
+        if hashlib.sha256(document.data[: held.entry.size]).hexdigest() == held.entry.sha256
+    )
+    return document._replace(earlier=beginnings) if beginnings else document
+
+
+def decide(contents: Contents, new: Held) -> Decision:
+    entry = new.entry
+    decision = _by_hash(contents, entry, entry.revision) or _by_growth(contents, new)
+    if old := decision.replaces:
+        twin = contents.holder_of((entry.sha256, entry.labels or old.entry.labels))
+        if twin and twin is not old:
+            return Decision("copy", old, twin)
+    return decision
+
+
+def _by_growth(contents: Contents, new: Held) -> Decision:
+    entry, versions = new.entry, _versions(contents, new.entry.path)
+    if not versions:
+        return Decision("new")
+    grown = next((held for held in versions[::-1] if held.entry.sha256 in entry.earlier), None)
+    if grown is None:
+        # The store keeps no bytes, so from here on it compares figures.
+        assert new.table is not None
+        old = versions[-1]
+        labels = (*old.entry.labels, *entry.labels)
+        theirs = _figures(contents.rows_of(old), labels)
+        ours = _figures(new.table.slice(new.offset, entry.rows), labels)
+        if entry.size < old.entry.size and _holds_all(theirs, ours):
+            return Decision("unchanged")
+        if not _holds_all(ours, theirs):
+            return Decision("new")
+        grown = old
+    is_older = entry.formats == grown.entry.formats and entry.revision < grown.entry.revision
+    return Decision("unchanged") if is_older else Decision("replaced", grown)
+
+
+def _figures(rows: pa.Table, labels: Labels) -> list[tuple[Any, ...]]:
+    """The figures as printed, without the cells that labels have set."""
+    names = [name for name in _FIGURE if name not in dict(labels)]
+    return list(zip(*compact.expanded(rows.select(names)).to_pydict().values(), strict=True))
+
+
+def _holds_all(whole: list[tuple[Any, ...]], part: list[tuple[Any, ...]]) -> bool:
+    # A log that is still being written ends in a label without its figure.
+    finished = part[:-1] if part and part[-1][0] is None else part
+    return not Counter(finished) - Counter(whole)

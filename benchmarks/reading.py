@@ -1,0 +1,141 @@
+"""Times `convert` and `import` beside a regex-and-pandas script, and prints a Markdown table.
+
+python benchmarks/reading.py --folders ../shared/folders --baseline ../shared/baseline.py
+"""
+
+import argparse
+import compileall
+import random
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow.parquet as pq
+from timing import BENCHLAB, Timing, medians, timed
+
+ROOT = Path(__file__).parent.parent
+IMPORT_PANDAS = [sys.executable, "-c", "import pandas"]
+
+Line = tuple[str, Timing, str, Timing]
+
+
+def make_tree(folders: Path, tree: Path, count: int) -> None:
+    """The files of `folders` over and over, each with a first line of its own."""
+    originals = [(p.name, p.read_bytes()) for p in sorted(folders.rglob("*")) if p.is_file()]
+    for number in range(count):
+        node, place = divmod(number, len(originals))
+        path = tree / f"node{node:04}" / f"{place}-{originals[place][0]}"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(b"job %d\n" % number + originals[place][1])
+
+
+def make_phoronix_xml(path: Path, systems: int = 40, results: int = 700) -> None:
+    uniform = random.Random(0).uniform
+    lines = ['<?xml version="1.0"?>', "<PhoronixTestSuite>"]
+    for system in range(systems):
+        lines.append(
+            f"<System><Identifier>system {system}</Identifier>"
+            f"<Hardware>Processor: CPU {system}, Graphics: GPU {system}</Hardware>"
+            "<Software>OS: Linux</Software><TimeStamp>2026-01-01 10:00:00</TimeStamp></System>"
+        )
+    for result in range(results):
+        lines.append(
+            f"  <Result>\n    <Identifier>pts/test{result}-1.0.0</Identifier>\n"
+            f"    <Title>Test {result}</Title>\n    <Description>Size: {result}</Description>\n"
+            "    <Scale>Seconds</Scale>\n    <Proportion>LIB</Proportion>\n"
+            "    <DisplayFormat>BAR_GRAPH</DisplayFormat>\n    <Data>"
+        )
+        for system in range(systems):
+            runs = ":".join(f"{uniform(90, 110):.3f}" for _ in range(3))
+            lines.append(
+                f"      <Entry>\n        <Identifier>system {system}</Identifier>\n"
+                f"        <Value>{uniform(90, 110):.3f}</Value>\n"
+                f"        <RawString>{runs}</RawString>\n"
+                '        <JSON>{"compiler-options":{"compiler-type":"CC","compiler":"gcc",'
+                f'"compiler-options":"-O3"}},"test-run-times":"{runs}"}}</JSON>\n      </Entry>'
+            )
+        lines.append("    </Data>\n  </Result>")
+    path.write_text("\n".join([*lines, "</PhoronixTestSuite>\n"]))
+
+
+def fresh_import(tree: Path, store: Path) -> Timing:
+    shutil.rmtree(store, ignore_errors=True)
+    return timed([*BENCHLAB, "import", tree, "--into", store])
+
+
+def rows_in(store: Path) -> int:
+    return sum(pq.read_metadata(part).num_rows for part in store.glob("*.parquet"))
+
+
+def small(options: argparse.Namespace, work: Path) -> Iterator[Line]:
+    def convert(source: Path, against: list[object]) -> list[Timing]:
+        command = [*BENCHLAB, "convert", source, "-o", work / "out.parquet"]
+        timed(command)  # builds the grammars' cache
+        return medians(options.repeats * 3, lambda: timed(command), lambda: timed(against))
+
+    ours, theirs = convert(min(options.folders.rglob("*.log")), IMPORT_PANDAS)
+    yield "`convert` of one log", ours, "`import pandas`", theirs
+    baseline = [sys.executable, options.baseline, options.folders, work / "baseline.parquet"]
+    ours, theirs = convert(options.folders, baseline)
+    yield "`convert` of the folders", ours, "the script", theirs
+    make_phoronix_xml(xml := work / "composite.xml")
+    ours, theirs = convert(xml, IMPORT_PANDAS)
+    size = xml.stat().st_size / 1e6
+    yield (
+        f"`convert` of a Phoronix XML, 28,000 values, {size:.1f} MB",
+        ours,
+        "`import pandas`",
+        theirs,
+    )
+
+
+def bulk(options: argparse.Namespace, work: Path) -> Iterator[Line]:
+    tree, store = work / "tree", work / "store"
+    make_tree(options.folders, tree, 10_000)
+    first, again, theirs = medians(
+        options.repeats,
+        lambda: fresh_import(tree, store),
+        lambda: timed([*BENCHLAB, "import", tree, "--into", store]),
+        lambda: timed([sys.executable, options.baseline, tree, work / "baseline.parquet"]),
+    )
+    yield f"`import` of 10,000 files, {rows_in(store):,} rows", first, "the script", theirs
+    yield "the same `import` again", again, "the first", first
+    if "huge" in options.parts:
+        make_tree(options.folders, tree, 100_000)
+        huge = fresh_import(tree, store)
+        yield f"`import` of 100,000 files, {rows_in(store):,} rows", huge, "10,000 files", first
+
+
+def one_by_one(options: argparse.Namespace, work: Path) -> Iterator[Line]:
+    make_tree(options.folders, tree := work / "singles", 1000)
+    store = work / "grown"
+    times = [timed([*BENCHLAB, "import", p, "--into", store]) for p in sorted(tree.glob("*/*"))]
+    first, last = (sorted(end)[len(end) // 2] for end in (times[:9], times[-9:]))
+    parts = len(list(store.glob("*.parquet")))
+    yield f"the last of 1,000 one-file imports ({parts} parts)", last, "the first", first
+
+
+def main() -> None:
+    parts = {"small": small, "bulk": bulk, "one-by-one": one_by_one}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folders", type=Path, required=True, help="real result folders")
+    parser.add_argument("--baseline", type=Path, required=True, help="the script to beat")
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--parts", nargs="+", choices=[*parts, "huge"], default=[*parts, "huge"])
+    options = parser.parse_args()
+    for package in ("benchlab", "parsers", "grammars"):
+        compileall.compile_dir(ROOT / package, quiet=1)
+    print("| work | seconds | peak MB | against | its seconds | ratio |\n" + "|---" * 6 + "|")
+    with tempfile.TemporaryDirectory() as work:
+        for part in (parts[name] for name in options.parts if name in parts):
+            for what, ours, against, theirs in part(options, Path(work)):
+                cells = (
+                    f"{ours.seconds:.2f} | {ours.megabytes:.0f} | {against} | {theirs.seconds:.2f}"
+                )
+                print(f"| {what} | {cells} | {ours.seconds / theirs.seconds:.2f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
