@@ -27,7 +27,7 @@ class Transcript:
 
 
 def transcribe(
-    command: Sequence[str], timeout: float | None, echo: Callable[[bytes], None], most_bytes: int
+    command: Sequence[str], timeout: float | None, echo: Callable[[bytes], object], most_bytes: int
 ) -> Transcript:
     """Run `command` with no shell. `echo` gets its output, both streams, as it comes."""
     transcript = Transcript(command)

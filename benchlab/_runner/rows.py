@@ -1,25 +1,44 @@
-"""Measurements as the records that a parser would give."""
+"""Measurements as results, by way of the records that a parser would give."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import median
 
 from benchlab._normalize.metrics import METRICS
+from benchlab._reading.api import results_from_records
+from benchlab._reading.recognise import Recognised
+from benchlab._reading.results import Results
 from benchlab._runner.messages import Outcome
 from benchlab._runner.plan import KERNEL_VERSION, Step
-from benchlab._runner.supervisor import Measurement
+from benchlab._runner.supervisor import INTERRUPTED, Measurement
 from benchlab._runner.timing import spread
+from benchlab._sources.discover import document
+from benchlab._sources.labels import Labels
 from benchlab._version import VERSION
 from benchlab.parsers.records import Case, Figure, Parsed, Run
 
 
-def records(measurements: Sequence[Measurement]) -> Parsed:
+def results_of(measurements: Sequence[Measurement], labels: Labels) -> Results:
     parsed = Parsed()
     for measurement in measurements:
         run = _run(measurement)
         parsed.runs.append(run)
         parsed.figures += [_figure(run, *row) for row in measurement.outcomes.items()]
-    return parsed
+    # There is no log, so the measurements themselves are the bytes that identify the source.
+    source = document("<run>", repr(measurements).encode(), labels)._replace(
+        path=f"<run on {platform.node()} at {measurements[0].started.isoformat()}>",
+        warnings=tuple(_warnings(parsed.figures)),
+    )
+    return results_from_records(Recognised(parsed), source)
+
+
+def _warnings(figures: Sequence[Figure]) -> Iterator[str]:
+    for figure in figures:
+        if figure.status in ("failed", "invalid"):
+            test = " ".join(filter(None, (figure.case.metric, figure.case.variant)))
+            yield f"{figure.run.device}: {test} {figure.status}: {figure.note}"
+    if skipped := sum(figure.note == INTERRUPTED for figure in figures):
+        yield f"{INTERRUPTED}: {skipped} of {len(figures)} tests were skipped"
 
 
 def _run(measurement: Measurement) -> Run:

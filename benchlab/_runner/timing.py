@@ -101,7 +101,7 @@ def measure(workload: Workload, effort: Effort) -> Outcome:
         outcome.status, outcome.finding = "invalid", "time_not_proportional"
         outcome.note = f"twice the work took {growth:.2f} times as long"
     elif spread(rates) > _NOISY_SPREAD:
-        outcome.note = f"noisy: samples still spread by {spread(rates):.0%} at the time limit"
+        outcome.note = "noisy: the time limit came before the samples settled"
     return outcome
 
 

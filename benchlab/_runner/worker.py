@@ -95,4 +95,4 @@ class Worker:
         cause = f"the measuring process {describe_exit(self.process.returncode)}"
         self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - _LAST_WORDS_BYTES))
         said = self._errors.read().decode(errors="replace").strip().splitlines()
-        return f"{cause}; its last words: {said[-1]}" if said else cause
+        return f"{cause}, having said: {said[-1]}" if said else cause

@@ -1,0 +1,104 @@
+"""`benchlab run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchlab._errors import BenchlabError
+
+from . import options, terminal
+
+_TESTS = "benchlab's own tests"
+
+
+def run(
+    command: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="COMMAND",
+            help="After --: another benchmark to run and read, in place of benchlab's tests.",
+            show_default=False,
+        ),
+    ] = None,
+    list_devices: Annotated[
+        bool, typer.Option("--list", help="List the OpenCL devices.", rich_help_panel=_TESTS)
+    ] = False,
+    device: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--device",
+            metavar="DEVICE",
+            help="An index from --list, or part of a name. By default every GPU, else the CPU.",
+            rich_help_panel=_TESTS,
+        ),
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--only",
+            metavar="PATTERN",
+            help="Only these metrics: fp32, memory, 'transfer.*_pinned'.",
+            rich_help_panel=_TESTS,
+        ),
+    ] = None,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="No tuning, and few samples.", rich_help_panel=_TESTS)
+    ] = False,
+    all_widths: Annotated[
+        bool,
+        typer.Option("--all-widths", help="A row for each vector width.", rich_help_panel=_TESTS),
+    ] = False,
+    timeout: Annotated[
+        float | None,
+        typer.Option(
+            "--timeout",
+            metavar="SECONDS",
+            help="The limit for COMMAND (by default none), or for each test (by default 60).",
+        ),
+    ] = None,
+    output: options.Output = None,
+    to: options.To = None,
+    into: Annotated[
+        Path | None,
+        typer.Option(
+            "--into", metavar="STORE", help="Add the rows to a store.", rich_help_panel="Output"
+        ),
+    ] = None,
+    tag: options.Tags = None,
+) -> None:
+    """Measure this machine's OpenCL devices, or run another benchmark and read it.
+
+    \b
+    Examples:
+      benchlab run
+      benchlab run --device 0 --only fp32 --only memory -o today.parquet
+      benchlab run --into results/ --tag rack=7 -- clpeak -p 0
+    """
+    from benchlab._runner.api import check_usage
+    from benchlab._runner.plan import plan
+    from benchlab._runner.supervisor import Supervisor
+    from benchlab._sources.labels import labels_of
+
+    labels = labels_of(options.parse_tags(tag))
+    chooses_tests = bool(list_devices or device or only or quick or all_widths)
+    check_usage(bool(command), chooses_tests, timeout)
+    if list_devices and (output or to or into):
+        raise BenchlabError("--list only prints, so it does not go with -o, --to or --into")
+    if command:
+        from .run_outputs import Outputs, run_command
+
+        is_whole = run_command(command, labels, timeout, Outputs(output, to, into))
+    else:
+        steps = plan(only or (), all_widths=all_widths)
+        with Supervisor(timeout) as supervisor:  # its child starts while the rest is imported
+            from .run_outputs import Outputs, run_tests
+            from .run_table import print_devices
+
+            if list_devices:
+                print_devices(supervisor.devices())
+                return
+            outputs = Outputs(output, to, into)
+            is_whole = run_tests(supervisor, device or (), steps, quick, labels, outputs)
+    if not is_whole:
+        raise typer.Exit(terminal.Status.DONE_IN_PART)

@@ -1,0 +1,97 @@
+"""Another tool's run as results, with its raw output kept."""
+
+import platform
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from benchlab._errors import BenchlabError, cause
+from benchlab._reading.api import results_from_records
+from benchlab._reading.recognise import Recognised, parse_bytes
+from benchlab._reading.results import Results
+from benchlab._runner.command import Transcript, transcribe
+from benchlab._sources.discover import document
+from benchlab._sources.labels import Labels, labels_of, overlaid
+from benchlab._sources.unpack import MAX_SIZE
+from benchlab.parsers.records import ParseError, Run
+
+Echo = Callable[[bytes], object]
+
+
+class Wrapped(NamedTuple):
+    results: Results
+    ended_well: bool
+
+
+def wrap(
+    command: Sequence[str],
+    labels: Labels,
+    timeout: float | None,
+    log: Path | None,
+    echo: Echo = lambda chunk: None,
+) -> Wrapped:
+    with _keeping(log, echo) as keep:
+        transcript = transcribe(command, timeout, keep, MAX_SIZE)
+    output = bytes(transcript.output)
+    recognised = _recognise(transcript, output, log)
+    runs = recognised.parsed.runs
+    for run in runs:
+        run.context |= {"command": shlex.join(command), "host": platform.node()}
+    name = str(log) if log else f"<{Path(command[0]).name}>"
+    source = document(name, output, overlaid(_circumstances(transcript, runs), labels))._replace(
+        path=str(log.resolve()) if log else name,
+        warnings=(f"{command[0]} {transcript.failure}",) if transcript.failure else (),
+    )
+    return Wrapped(results_from_records(recognised, source), transcript.failure is None)
+
+
+@contextmanager
+def _keeping(log: Path | None, echo: Echo) -> Iterator[Echo]:
+    """The log is written as it comes, so it is there however the tool or benchlab ends."""
+    if log is None:
+        yield echo
+        return
+    try:
+        with open(log, "xb") as file:
+
+            def keep(chunk: bytes) -> None:
+                file.write(chunk)
+                file.flush()
+                echo(chunk)
+
+            yield keep
+    except BenchlabError:  # the tool never started
+        log.unlink()
+        raise
+    except OSError as error:
+        raise BenchlabError(f"{log}: cannot be written: {cause(error)}") from error
+
+
+def _recognise(transcript: Transcript, output: bytes, log: Path | None) -> Recognised:
+    try:
+        recognised = parse_bytes(output)
+        if recognised.reasons:
+            return recognised
+        fault = "printed nothing that benchlab can read"
+    except ParseError as error:
+        fault = f"printed what benchlab refuses: {error}"
+    story = " and ".join(filter(None, (transcript.failure, fault)))
+    kept = f". Its output is in {log}" if log else ""
+    raise BenchlabError(f"{transcript.command[0]} {story}{kept}")
+
+
+def _circumstances(transcript: Transcript, runs: Sequence[Run]) -> Labels:
+    """The host and time, unless the output states its own.
+
+    As labels, they outlast a later parse of the log, and tell apart two runs that print the same.
+    """
+    facts = {"system": platform.node(), "measured_at": transcript.started.isoformat()}
+    return labels_of(
+        {
+            key: fact
+            for key, fact in facts.items()
+            if fact and not any(getattr(r, key) for r in runs)
+        }
+    )

@@ -1,0 +1,94 @@
+"""Real kernels on the CPU, whole and damaged."""
+
+from dataclasses import replace
+
+import pyopencl as cl
+import pytest
+
+from benchlab._runner import opencl, transfers
+from benchlab._runner.buffers import MIB
+from benchlab._runner.child import run_test
+from benchlab._runner.timing import QUICK
+
+pytestmark = pytest.mark.filterwarnings("ignore::pyopencl.CompilerWarning")
+
+
+@pytest.fixture
+def open_bench(cpu):
+    """The CPU, described as a small device so that its buffers are quickly filled."""
+
+    def open_with(**facts):
+        device = opencl.find_devices()[cpu.index]
+        return opencl.Bench(device, replace(cpu, memory_bytes=768 * MIB, **facts), QUICK)
+
+    return open_with
+
+
+@pytest.fixture
+def damage(monkeypatch):
+    def edit(old, new):
+        source = opencl.kernel_source
+        monkeypatch.setattr(opencl, "kernel_source", lambda name: source(name).replace(old, new))
+
+    return edit
+
+
+@pytest.mark.parametrize(
+    ("metric", "old", "new"),
+    [
+        ("compute.fp32", "trip < trips", "trip < trips / 2"),
+        ("compute.int32", "results[get_global_id(0)] =", "if (get_global_id(0) != 9) $&"),
+        ("memory.read", "words += source[PLACE(i)]", "words += source[PLACE(0)]"),
+        ("memory.copy", "STORE(source[PLACE(i)], target + PLACE(i))", ""),
+        ("memory.local", "place += stride", "place += 0"),
+    ],
+)
+def test_a_kernel_that_skips_work_is_invalid(open_bench, damage, metric, old, new):
+    damage(old, new.replace("$&", old))
+    outcome = run_test(open_bench(), metric)
+    assert (outcome.status, outcome.finding) == ("invalid", "failed_verification")
+
+
+@pytest.mark.parametrize("metric", ["transfer.h2d", "transfer.d2h_pinned"])
+def test_a_transfer_that_stops_halfway_is_invalid(open_bench, monkeypatch, metric):
+    start = transfers._Leg.start
+    monkeypatch.setattr(transfers._Leg, "start", lambda leg, half: start(leg, half=True))
+    outcome = run_test(open_bench(), metric)
+    assert (outcome.status, outcome.finding) == ("invalid", "failed_verification")
+
+
+def test_a_kernel_that_does_not_build_fails_with_the_compilers_words(open_bench, damage):
+    damage("kernel void nothing", "#error no such thing\nkernel void nothing")
+    outcome = run_test(open_bench(), "latency.dispatch")
+    assert outcome.status == "failed"
+    assert "no such thing" in outcome.note
+
+
+@pytest.mark.parametrize("metric", ["compute.fp32", "memory.triad"])
+def test_the_shapes_of_a_gpu_give_the_right_output(open_bench, metric):
+    outcome = run_test(open_bench(kind="GPU"), metric, 4)
+    assert (outcome.status, outcome.width, outcome.context["group_size"]) == ("ok", 4, "256")
+
+
+def test_a_small_device_gets_small_buffers_and_a_remark(open_bench):
+    outcome = run_test(open_bench(), "memory.triad")
+    assert outcome.status == "ok"
+    assert outcome.context["buffer_bytes"] == str(64 * MIB)  # three take a quarter of it
+    assert "cache" in outcome.note
+
+
+@pytest.mark.parametrize(("room", "status"), [(40 * MIB, "ok"), (MIB, "failed")])
+def test_a_failed_allocation_is_halved_until_it_fits(open_bench, monkeypatch, room, status):
+    bench, allocate = open_bench(), cl.Buffer
+    too_large = bench.device.max_mem_alloc_size * 1024
+    monkeypatch.setattr(
+        cl,
+        "Buffer",
+        lambda context, flags, size: allocate(context, flags, size if size <= room else too_large),
+    )
+    outcome = run_test(bench, "memory.copy")
+    assert outcome.status == status
+    if status == "ok":
+        assert outcome.context["buffer_bytes"] == str(32 * MIB)
+    else:
+        assert "INVALID_BUFFER_SIZE" in outcome.note

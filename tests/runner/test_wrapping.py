@@ -1,0 +1,99 @@
+"""`benchlab run -- COMMAND`."""
+
+import json
+import platform
+import shlex
+import sys
+from datetime import UTC, datetime
+
+import pytest
+from support import clpeak_log, require_program
+
+import benchlab
+
+LOG = clpeak_log()
+
+
+def tool(then=""):
+    """Prints a log without flushing it, and then does something else."""
+    return [sys.executable, "-c", f"import os, sys, time; print({LOG!r}, end=''); {then}"]
+
+
+def test_the_real_clpeak(cpu, cli, tmp_path):
+    command = [require_program("clpeak"), "--kernel-latency"]
+    before = datetime.now(UTC)
+    ended = cli("run", "-o", tmp_path / "out.parquet", "--", *command)
+    assert ended.status == 0
+    (log,) = tmp_path.glob("out.clpeak-*.log")
+    assert log.read_text() in ended.stderr
+    rows = benchlab.read(tmp_path / "out.parquet").table.to_pylist()
+    row = next(row for row in rows if row["device"] == cpu.name)
+    assert (row["metric"], row["status"], row["source"]) == ("latency.dispatch", "ok", str(log))
+    assert row["system"] == platform.node()
+    assert before <= row["measured_at"] <= datetime.now(UTC)
+    assert json.loads(row["context"])["command"] == shlex.join(command)
+
+
+@pytest.mark.parametrize(
+    ("then", "words"),
+    [
+        ("sys.exit(7)", "exited with status 7"),
+        pytest.param(
+            "os.kill(os.getpid(), 9)",
+            "killed by SIGKILL",
+            marks=pytest.mark.skipif(sys.platform == "win32", reason="needs a terminal"),
+        ),
+    ],
+)
+def test_a_tool_that_fails_keeps_its_rows_and_log(cli, tmp_path, then, words):
+    ended = cli("run", "-o", tmp_path / "out.arrow", "--", *tool(then))
+    assert ended.status == 3
+    assert words in ended.stderr
+    assert len(benchlab.read(tmp_path / "out.arrow")) == 2
+    assert next(tmp_path.glob("*.log")).read_text() == LOG
+
+
+def test_a_timeout_keeps_rows_and_log(tmp_path):
+    command = [require_program("sh"), "-c", f"printf %s {shlex.quote(LOG)}; sleep 600"]
+    results = benchlab.run(command, timeout=2, log=tmp_path / "raw.log")
+    assert results.table["value"].to_pylist() == [50, 100]
+    assert results.diagnostics[0].message.endswith("timed out after 2 s")
+    assert (tmp_path / "raw.log").read_text() == LOG
+
+
+def test_unreadable_output_is_kept_and_no_table_written(cli, tmp_path):
+    ended = cli("run", "-o", tmp_path / "out.csv", "--", sys.executable, "-c", "print('$HOME *')")
+    (log,) = tmp_path.iterdir()
+    assert (ended.status, log.read_text()) == (2, "$HOME *\n")
+    assert str(log) in ended.stderr
+
+
+def test_a_missing_tool_leaves_nothing(cli, tmp_path):
+    ended = cli("run", "-o", tmp_path / "out.csv", "--", tmp_path / "absent")
+    assert (ended.status, list(tmp_path.iterdir())) == (2, [])
+    assert "cannot run" in ended.stderr
+
+
+def test_a_tool_that_waits_for_enter_goes_on():
+    results = benchlab.run(tool("input('Press Enter to exit.')"), timeout=60, tags={"system": "a"})
+    assert (results.table["system"].to_pylist(), results.diagnostics) == (["a", "a"], [])
+
+
+def test_equal_outputs_are_two_runs_in_a_store_with_their_logs(cli, tmp_path):
+    store = tmp_path / "store"
+    assert [cli("run", "--into", store, "--", *tool()).status for _ in range(2)] == [0, 0]
+    assert len(set(benchlab.read(store).table["run_id"].to_pylist())) == 2
+    assert [log.read_text() for log in store.glob("_logs/*.log")] == [LOG, LOG]
+
+
+def test_the_table_goes_to_stdout_and_the_tools_output_to_stderr(cli):
+    ended = cli("run", "--to", "jsonl", "--", *tool())
+    assert [json.loads(line)["value"] for line in ended.stdout.splitlines()] == [50, 100]
+    assert LOG in ended.stderr
+
+
+@pytest.mark.parametrize("options", [["--quick"], ["--timeout", "0"], ["--tag", "measured_at=x"]])
+def test_wrong_usage_runs_nothing(cli, options):
+    ended = cli("run", *options, "--", *tool())
+    assert ended.status == 2
+    assert "Platform" not in ended.stderr
