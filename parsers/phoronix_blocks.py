@@ -52,7 +52,7 @@ def read_exports(text: str, parsed: Parsed) -> list[Export]:
         if isinstance(node, Token):
             reader.line(node)
         elif node.data == "system":
-            reader.system(*cast(list[Token], node.children))
+            reader.system(cast(Token, node.children[0]), cast(Token, node.children[-1]))
         else:
             reader.table(cast(list[Token], node.children))
     reader.finish(ends_in_blank=text.endswith("\n\n"))
@@ -119,7 +119,7 @@ class _Reader:
         above, export = self._take_above(), self.exports[-1]
         if not (export.systems or export.blocks):
             return
-        if above and len(above) <= 3:
+        if above and len(above) <= 4:
             self._warn_if_open(above[-1])
         last = export.blocks[-1] if export.blocks else None
         if last and not last.rows and (self.open_line if above else not ends_in_blank):

@@ -13,6 +13,8 @@ def cell_rows(text: str, parsed: Parsed) -> Iterator[tuple[int, list[str], bool]
     """
     lines = text.split("\n")
     for number, line in enumerate(lines, 1):
+        if not line:
+            continue
         try:
             row = next(csv.reader([_escape_label(line.strip())], skipinitialspace=True), [])
         except csv.Error as error:
@@ -25,12 +27,12 @@ def cell_rows(text: str, parsed: Parsed) -> Iterator[tuple[int, list[str], bool]
 def _escape_label(line: str) -> str:
     """Double the quotes within `"Test - Size: 3.5" Disk",HIB,7`, unless that was done."""
     label, closing, rest = line[1:].rpartition('",')
-    if line.startswith('"') and '"' in label.replace('""', "") and '",' not in label:
+    if line.startswith('"') and '"' in label.replace('""', "") and ',"' not in label:
         return '"' + label.replace('"', '""') + closing + rest
     return line
 
 
 def split_label(label: str) -> tuple[str, str]:
     """The title and the description of `Rodinia - Test: OpenMP LavaMD`, or of `Swet -`."""
-    title, _, description = f"{label} ".partition(" - ")
+    title, _, description = f" {label} ".partition(" - ")
     return title.strip(), description.strip()

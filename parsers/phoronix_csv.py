@@ -15,7 +15,7 @@ from .records import Case, Format, Parsed, Run
 
 # A header, whose first cell is blank, and then the first row of either table.
 _TABLE = re.compile(
-    r'^[" ]*,[^\n]+\n[\n", ]*(?:(?:Processor|Motherboard|Graphics|OS)"?,'
+    r'^[" ]*,[^\n]+\n[\n", ]{0,200}(?:(?:Processor|Motherboard|Graphics|OS)"?,'
     r'|(?:pts|system|local|git)/|\w[^\n]*,"?[HL]IB"?,)',
     re.MULTILINE,
 )
@@ -88,7 +88,7 @@ def _result_row(line: int, cells: list[str], offset: int, cut: bool) -> _Row | N
     if end and offset > 1:
         return _Row(line, ", ".join(cells[:end]), cells[end], cells[end + 1 :], cut)
     values = cells[offset:]
-    if " - " not in cells[0] + " " or not any(is_number(v) or v in _VERDICTS for v in values):
+    if " - " not in f" {cells[0]} " or not any(is_number(v) or v in _VERDICTS for v in values):
         return None
     return _Row(line, cells[0], cells[1] if offset > 1 else None, values, cut)
 
@@ -101,11 +101,16 @@ def _read_export(export: _Export, parsed: Parsed) -> None:
             for run, cell in zip(runs, cells, strict=False):
                 describe(run, {name: cell})
     units = _has_units(export)
+    # Before 6.0 a missing value took no cell, and the later ones moved left.
+    may_shift = all(row.proportion is None and all(row.cells) for row in export.results)
     labels: Counter[str] = Counter()
     for row in export.results:
+        if row.cut and not units and not _is_full(row, len(runs)):
+            parsed.warn_cut(row.line)  # old rows may run over or fall short, as only the end shows
+            continue
         labels[row.label] += 1
         case, context = _case(row, units, 1 if units else labels[row.label])
-        owners = _owners(row, runs, systems, case, parsed)
+        owners = _owners(row, runs, systems, may_shift and not case.test_id, parsed)
         values = row.cells[:-1] if row.cut and _ends_in_number(row) else row.cells
         figures = [
             make_figure(run, case, value, row.line, context=context)
@@ -113,10 +118,14 @@ def _read_export(export: _Export, parsed: Parsed) -> None:
             if value
         ]
         parsed.figures += figures
-        if row.cut and (_ends_in_number(row) or len(row.cells) < len(runs)):
+        if row.cut and (len(row.cells) < len(runs) or row.cells[-1] not in _VERDICTS):
             parsed.warn_cut(row.line)
         elif owners and not figures:
             parsed.noise.append(row.line)
+
+
+def _is_full(row: _Row, systems: int) -> bool:
+    return len(row.cells) == systems and row.label.strip("- ") != ""
 
 
 def _ends_in_number(row: _Row) -> bool:
@@ -137,24 +146,22 @@ def _case(row: _Row, units: bool, occurrence: int) -> tuple[Case, dict[str, str]
     label, unit = split_bracket(row.label) if units else (row.label, None)
     title, description = split_label(label)
     direction = DIRECTIONS.get(row.proportion or "")
-    if _PROFILE.fullmatch(title):  # 6.6 to 8.6 print the profile and its arguments
+    if not title or _PROFILE.fullmatch(title):  # 6.6 to 8.6: the profile and its arguments
         case = make_case(None, description, None, direction, None, title, occurrence)
-        return case, result_context(title, description)
+        return case, result_context(title, description) or None
     return make_case(title, description, unit, direction, occurrence=occurrence), None
 
 
-def _owners(row: _Row, runs: list[Run], systems: Systems, case: Case, parsed: Parsed) -> list[Run]:
+def _owners(
+    row: _Row, runs: list[Run], systems: Systems, may_shift: bool, parsed: Parsed
+) -> list[Run]:
     """The run of each cell; none where the row does not fit its header."""
     misplaced = row.proportion and row.proportion not in _PROPORTIONS
     if misplaced or any(row.cells[len(runs) :]):
         parsed.warn(row.line, f"this row does not fit its header of {len(runs)} systems")
         return []
-    may_shift = row.proportion is None and case.test_id is None and all(row.cells)
     if not may_shift or len(row.cells) >= len(runs):
         return runs
-    if row.cut:
-        return []
-    # Before 6.0 a missing value took no cell, and the later ones moved left.
     counts = f"{len(row.cells)} values for {len(runs)} systems"
     parsed.warn(row.line, f"{counts}: the row does not say whose they are")
     return list(systems.runs_of([None] * len(row.cells), row.line))

@@ -24,11 +24,24 @@ def find_heading(above: Sequence[Token], scale: Token | None, row: Token, step: 
         return Heading(unit=scale)
     if len(above) > 1 and _is_description(above[-2], above[-1], scale or row, step):
         return Heading(above[-2], above[-1], scale)
-    return Heading(above[-1], None, scale)
+    return Heading(_lone_title(above), None, scale)
+
+
+def _lone_title(above: Sequence[Token]) -> Token:
+    """The last line, unless another program's fell into the blank of an empty description."""
+    if len(above) > 1 and _has_dotted_version(above[-2]) and _could_be_title(above[-2]):
+        last = above[-1]
+        if not _could_be_title(last) or ": " in last:
+            return above[-2]
+    return above[-1]
 
 
 def _is_description(before: Token, last: Token, below: Token, step: int) -> bool:
     """An empty description leaves a blank line (8.6 on) or none, and `last` is then the title."""
+    if not _could_be_title(before):
+        return False
+    if indent_of(before) < indent_of(last) and ": " not in last and not _has_version(before):
+        return False
     if ": " in last and _has_version(before):
         return True
     if _apart(before, last, step) or _apart(last, below, step):
@@ -48,6 +61,11 @@ def _ends_in_unit(above: Sequence[Token], row: Token, step: int) -> bool:
     if row.type == "PAIR":  # most versions that print such rows print no unit
         return len(above) == 3 and _has_version(above[0]) and not _apart(above[0], before, step)
     return not _apart(before, last, 2 * step)
+
+
+def _could_be_title(line: Token) -> bool:
+    """Unlike `Elapsed: 5`, `Loading ... 3`, a sentence or a prompt."""
+    return line.type == "OTHER" and not line.rstrip().endswith((".", ":", "$", "#"))
 
 
 def _apart(upper: Token, lower: Token, step: int) -> bool:

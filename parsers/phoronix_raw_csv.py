@@ -14,7 +14,7 @@ _DIRECTIONS = {"Higher Results Are Better": True, "Lower Results Are Better": Fa
 _DIRECTION_ROW = re.compile(r'^[" ]*(?:Higher|Lower) Results Are Better[", ]*$', re.MULTILINE)
 # Until 10.8.4 the version touches the title, which may end in a digit itself: `x2653.4`.
 _GLUED_VERSION = re.compile(
-    r"(.*?(?:x26[45]|AV1|VP[89]|mark2|quake2|[^\d. -]))(\d+\.\d.*|\d{4}-\d\d-\d\d|\d{8})"
+    r"(.*?(?:x26[45]|AV1|VP[89]|mark2|quake2|[^\d. -]))(\d+\.\d.*|\d{4}-\d\d-\d\d|\d{8}|Git)"
 )
 
 

@@ -7,8 +7,6 @@ from typing import NamedTuple
 from .phoronix_blocks import Block, Export, Row
 from .records import Case, Figure
 
-_MOST_DECIMALS = 5  # bars are rounded to fewer than these, or not at all
-
 
 class Repeats(NamedTuple):
     block: Block
@@ -23,20 +21,20 @@ def find_repeats(figures: list[Figure], exports: list[Export]) -> Iterator[Repea
         for block in export.blocks:
             while seen < len(figures) and (figures[seen].line or 0) < block.line:
                 figure = figures[seen]
-                earlier |= {_key(figure.case, value): figure for value in _roundings(figure.value)}
+                earlier |= {_key(figure.case, value): figure for value in _roundings(figure)}
                 seen += 1
             if seen and not export.systems and (inline := _inline(block, figures[seen - 1])):
                 yield inline
                 continue
             rows = block.rows or [Row(block.line, None, None)]
-            found = [(row, earlier.get(_key(block.case, row.value))) for row in rows]
+            found = [(row, earlier.get(_key(block.case, _plain(row.value)))) for row in rows]
             yield Repeats(block, [(row, f) for row, f in found if f], block.foreign)
 
 
 def _inline(block: Block, latest: Figure) -> Repeats | None:
-    values = _roundings(latest.value)
+    values = _roundings(latest)
     same_unit = block.case.unit in (latest.case.unit, None)
-    rows = [(row, latest) for row in block.rows if row.value in values and same_unit]
+    rows = [(row, latest) for row in block.rows if same_unit and _plain(row.value) in values]
     return Repeats(block, rows, True) if rows or block.case.test is None else None
 
 
@@ -45,10 +43,18 @@ def _key(case: Case, value: str | None) -> tuple[str | None, ...]:
     return case.test, case.variant if value in (None, "PASS") else case.unit, value
 
 
-def _roundings(value: str | None) -> set[str | None]:
+def _plain(value: str | None) -> str | None:
+    """Without the zeros that pad a block's values to one length."""
+    return value.rstrip("0").removesuffix(".") if value and "." in value else value
+
+
+def _roundings(figure: Figure) -> set[str | None]:
+    """What bars may show: two decimals; none from 100 up, until 9.0; of a series, one or none."""
     try:
-        exact = Decimal(value or "")
-        steps = (Decimal(10) ** -decimals for decimals in range(_MOST_DECIMALS))
-        return {value, *(str(exact.quantize(step, ROUND_HALF_UP)) for step in steps)}
+        exact = Decimal(figure.value or "")
+        is_series = figure.samples is None
+        steps = ("0.01", "0.1", "1") if is_series else ("0.01", "1") if exact >= 100 else ("0.01",)
+        rounded = [str(exact.quantize(Decimal(step), ROUND_HALF_UP)) for step in steps]
     except InvalidOperation:
-        return {value}
+        rounded = []
+    return set(map(_plain, [figure.value, *rounded]))

@@ -11,7 +11,7 @@ DIRECTIONS = {"HIB": True, "LIB": False}
 
 _PROFILE = re.compile(r"(\S+?)(?:-(\d+\.\d+\.\d+))?")
 # 3.1   v1.2   2017-01-13   1.2pts1   23Jun2022: these begin a version of any length.
-_VERSION_START = re.compile(r"v?\d+\.\d|\d{4}-\d\d|\d{1,2}[A-Z][a-z]{2}\d\d")
+_VERSION_START = re.compile(r"v?\d+(?:-\d+)?\.\d|\d{4}-\d\d|\d{1,2}[A-Z][a-z]{2}\d\d")
 # 15   20200818   b4154   r34   Git   b7b048: these are one only as the last word.
 _VERSION_WORD = re.compile(r"[brv]?\d+|Git|(?=[a-f]*\d)[0-9a-f]{6,40}")
 # Titles whose own number would pass for a version.
@@ -20,6 +20,7 @@ _NUMBERED_TITLE = re.compile(
     r"|Left 4 Dead|Portal|(?:Reaction )?Quake|SPEC CPU|SPECViewPerf|SPECjbb"
     r"|Serious Sam Fusion|Team Fortress) \d+(?:\.\d)?(?= |$)|\S+ [\d.]+ \+ \S+"
 )
+_PLAIN_SAMPLES = re.compile(r"[0-9]+(?:\.[0-9]+)?(?::[0-9]+(?:\.[0-9]+)?){0,999}")
 _VERDICTS = {"PASS", "FAIL"}
 
 
@@ -92,7 +93,8 @@ def make_figure(
     if is_number(value):
         if samples and len(samples) > 1 and _is_extreme(value, samples):
             case = case._replace(statistic="best")
-        return Figure(run, case, value, line, "ok", error, samples, context)
+        note = f"not every run gave a result: {error}" if error else None
+        return Figure(run, case, value, line, "ok", note, samples, context)
     parts = [part.strip() for part in value.split(",") if part.strip()]
     if parts and _VERDICTS.issuperset(parts):
         case = case._replace(unit="pass", statistic=None, higher_is_better=True)
@@ -110,6 +112,12 @@ def numbers(texts: Sequence[str]) -> tuple[str, ...] | None:
     return tuple(texts) if texts and all(map(is_number, texts)) else None
 
 
+def split_samples(joined: str) -> tuple[str, ...] | None:
+    """The runs in `24.35:24.2:24.31`. One match for the usual case keeps large files quick."""
+    runs = joined.split(":")
+    return tuple(runs) if _PLAIN_SAMPLES.fullmatch(joined) else numbers([r.strip() for r in runs])
+
+
 def mean(samples: Sequence[str]) -> str:
     try:
         return f"{math.fsum(map(float, samples)) / len(samples):.12g}"
@@ -119,6 +127,8 @@ def mean(samples: Sequence[str]) -> str:
 
 def _is_extreme(value: str, samples: tuple[str, ...]) -> bool:
     """Whether the profile kept its highest or lowest run, where most keep the mean."""
+    if value not in samples and value.rstrip("0").removesuffix(".") not in samples:
+        return False
     try:
         kept, runs = float(value), list(map(float, samples))
     except ValueError:
@@ -130,8 +140,10 @@ def _is_extreme(value: str, samples: tuple[str, ...]) -> bool:
 
 def entry_context(details: object, shared: dict[str, str]) -> tuple[dict[str, str], str | None]:
     """The facts and the error in an entry's JSON, which the XML and the JSON form both carry."""
-    context = shared | flatten(details)
-    return context, collapse(context.pop("error", None))
+    context = flatten(details)
+    error = collapse(context.pop("error")) if "error" in context else None
+    context.update(shared)
+    return context, error
 
 
 def flatten(details: object) -> dict[str, str]:

@@ -27,6 +27,7 @@ class _Test:
     profile: str | None = None
     description: str | None = None
     errors: list[Token] = field(default_factory=list)
+    to_come: int = 0  # the tests of its run that follow it
     answered: bool = False
     unlabelled: Figure | None = None  # an average that stood alone: a trimmed log, or a stranger
 
@@ -52,7 +53,12 @@ def read_trials(text: str) -> Parsed:
             log.line(node)
         else:
             rules[node.data](cast(list[Token], node.children))
+    last = log.test
     log.close()
+    if last and last.to_come > 0 and not log.parsed.problems:
+        log.parsed.warn(
+            last.line, f"the log ends with this test, though {last.to_come} more were due"
+        )
     return log.parsed if log.parsed.runs else Parsed()
 
 
@@ -80,7 +86,7 @@ class _Log:
             describe(self.coming, split_details(text.partition("\n")[2]))
         elif token.type == "NAME":
             # An answer that was piped in is not echoed, and the next prompt may follow at once.
-            answer = text.partition("this test run")[2].partition(":")[2]
+            answer = text.rpartition("Enter a unique name")[2].partition(":")[2]
             self.coming.system = None if answer.startswith("  ") else collapse(answer)
         elif token.type == "PROGRESS":
             self._progress(token)
@@ -106,8 +112,9 @@ class _Log:
     def begin(self, tokens: list[Token]) -> None:
         self.close()
         lines = {token.type: token.strip() for token in tokens}
-        first = lines.get("POSITION", "").split()[-3:-2] == ["1"]
-        test = self._open_test(line_of(tokens[0]), first)
+        position = [int(word) for word in lines.get("POSITION", "").split() if word.isdigit()]
+        test = self._open_test(line_of(tokens[0]), first=position[:1] == [1])
+        test.to_come = position[1] - position[0] if position else 0
         test.heading = lines.get("TITLE", "").removesuffix(":").rpartition("/n): ")[2]
         profile, _, description = lines.get("PROFILE", "").partition(" [")
         test.profile, test.description = profile or None, description.removesuffix("]") or None
@@ -182,11 +189,16 @@ class _Log:
         self.label, self.samples = None, []
 
     def _verdict(self, token: Token) -> None:
-        if test := self.test:
-            case, verdict, line = test.case(None, None), token.split()[1], line_of(token)
-            context = test.context() or None
-            self.parsed.figures.append(make_figure(test.run, case, verdict, line, None, context))
-            test.answered = True
+        value, unit = split_bracket(token.strip().removeprefix("Final:").strip())
+        test, line = self.test, line_of(token)
+        if test is None or (test.answered and not unit and value not in ("PASS", "FAIL")):
+            return
+        test.answered = True
+        if line == self.open_line and not unit and value != "PASS":
+            self.parsed.warn_cut(line)
+            return
+        case, context = test.case(None, unit), test.context() or None
+        self.parsed.figures.append(make_figure(test.run, case, value, line, None, context))
 
 
 def _figure(

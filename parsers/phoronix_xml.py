@@ -13,8 +13,8 @@ from .phoronix_results import (
     flatten,
     make_case,
     make_figure,
-    numbers,
     result_context,
+    split_samples,
 )
 from .phoronix_systems import Systems, client_version, describe, split_details
 from .records import Format, Parsed, Run
@@ -28,7 +28,7 @@ _TAGS = {
     "Result": ("Title", "AppVersion", "Description", "Identifier", "Arguments"),
     "Benchmark": ("Name", "Version", "Attributes", "TestName", "TestArguments"),
 }
-_decode = json.JSONDecoder(parse_float=str, parse_int=str, strict=False).decode
+_decode = json.JSONDecoder(parse_float=str, parse_int=str, strict=False).raw_decode
 
 
 def claims(text: str) -> bool:
@@ -80,7 +80,7 @@ def _old_date(system: Element) -> datetime | None:
 
 def _embedded_json(element: Element) -> object:
     try:
-        return _decode(text) if (text := element.findtext("JSON")) else None
+        return _decode(text.lstrip())[0] if (text := element.findtext("JSON")) else None
     except (ValueError, RecursionError):
         return None  # it holds remarks only, never a figure
 
@@ -96,7 +96,7 @@ def _read_result(result: Element, systems: Systems, parsed: Parsed) -> None:
     runs = systems.runs_of(entry.findtext("Identifier") for entry in entries)
     for entry, run in zip(entries, runs, strict=True):
         value = entry.findtext("Value", "").strip()
-        samples = numbers(entry.findtext("RawString", "").strip().split(":"))
+        samples = split_samples(entry.findtext("RawString", ""))
         context, error = entry_context(_embedded_json(entry), shared)
         parsed.figures.append(make_figure(run, case, value, None, samples, context or None, error))
 
