@@ -25,7 +25,11 @@ def read_log(text: str, exports: list[Export]) -> Parsed:
     export_of = {block: export for export in exports for block in export.blocks}
     names: defaultdict[Run, Counter[str]] = defaultdict(Counter)
     closing: dict[Run, Export] = {}
-    for block, rows, _ in find_repeats(parsed.figures, exports):
+    for block, rows, inline in find_repeats(parsed.figures, exports):
+        if inline:
+            parsed.noise += {block.line, *(row.line for row in block.rows)}
+        elif rows:
+            parsed.noise += {*block.heading_lines, *(row.line for row, _ in rows)}
         for row, figure in rows:
             if figure.case.higher_is_better is None:
                 figure.case = figure.case._replace(higher_is_better=block.case.higher_is_better)
@@ -33,6 +37,12 @@ def read_log(text: str, exports: list[Export]) -> Parsed:
                 names[figure.run][row.identifier] += 1
             if export_of[block].systems:
                 closing.setdefault(figure.run, export_of[block])
+    _name_runs(names, closing)
+    return parsed
+
+
+def _name_runs(names: dict[Run, Counter[str]], closing: dict[Run, Export]) -> None:
+    """A run is the system whose bars show most of its figures."""
     for run, counts in names.items():
         (name, count), *others = counts.most_common(2)
         if run.system is None and (not others or others[0][1] < count):
@@ -41,7 +51,6 @@ def read_log(text: str, exports: list[Export]) -> Parsed:
         for system in export.systems:
             if system.identifier == run.system and not run.context:
                 describe(run, system.details)
-    return parsed
 
 
 FORMAT = Format(

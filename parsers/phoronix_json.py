@@ -28,11 +28,7 @@ _MEMBERS = (
     ('"results"', '"display_format"', '"title"'),
 )
 # The lists of an entry, and what the XML calls them.
-_LISTS = {
-    "test_run_times": "test-run-times",
-    "min_result": "min-result",
-    "max_result": "max-result",
-}
+_LISTS = {"min_result": "min-result", "max_result": "max-result"}
 
 
 def claims(text: str) -> bool:

@@ -81,6 +81,8 @@ def _results(text: str, parsed: Parsed) -> list[_Result]:
         elif results:
             results[-1].rows.append((line, first, cells))
             identifiers.add(first)
+        elif not cells:
+            parsed.facts.append(line)  # the export's own title
     return results
 
 

@@ -28,7 +28,9 @@ _TAGS = {
     "Result": ("Title", "AppVersion", "Description", "Identifier", "Arguments"),
     "Benchmark": ("Name", "Version", "Attributes", "TestName", "TestArguments"),
 }
-_decode = json.JSONDecoder(parse_float=str, parse_int=str, strict=False).raw_decode
+# The wall time of each run is no result, and all that sets most entries' JSON apart.
+_RUN_TIMES = re.compile(r'"test-run-times":"[^"]*"')
+_decode = json.JSONDecoder(parse_float=str, parse_int=str, strict=False).decode
 
 
 def claims(text: str) -> bool:
@@ -65,7 +67,7 @@ def _describe(run: Run, system: Element) -> None:
     run.measured_at = timestamp(system.findtext("TimeStamp")) or _old_date(system)
     describe(run, split_details(system.findtext("Hardware")))
     describe(run, split_details(system.findtext("Software")))
-    describe(run, flatten(_embedded_json(system)))
+    describe(run, flatten(_embedded_json(system.findtext("JSON", ""))))
     describe(run, {"Notes": system.findtext("Notes") or system.findtext("TestNotes") or ""})
 
 
@@ -78,9 +80,9 @@ def _old_date(system: Element) -> datetime | None:
         return timestamp(printed)
 
 
-def _embedded_json(element: Element) -> object:
+def _embedded_json(text: str) -> object:
     try:
-        return _decode(text.lstrip())[0] if (text := element.findtext("JSON")) else None
+        return _decode(text) if text else None
     except (ValueError, RecursionError):
         return None  # it holds remarks only, never a figure
 
@@ -94,10 +96,14 @@ def _read_result(result: Element, systems: Systems, parsed: Parsed) -> None:
     # Only an entry in which the file was cut has no `Value` element.
     entries = [entry for entry in result.iter("Entry") if entry.find("Value") is not None]
     runs = systems.runs_of(entry.findtext("Identifier") for entry in entries)
+    remarks: dict[str, tuple[dict[str, str], str | None]] = {}
     for entry, run in zip(entries, runs, strict=True):
         value = entry.findtext("Value", "").strip()
         samples = split_samples(entry.findtext("RawString", ""))
-        context, error = entry_context(_embedded_json(entry), shared)
+        details = _RUN_TIMES.sub('"":""', entry.findtext("JSON", ""))
+        if details not in remarks:
+            remarks[details] = entry_context(_embedded_json(details), shared)
+        context, error = remarks[details]
         parsed.figures.append(make_figure(run, case, value, None, samples, context or None, error))
 
 
