@@ -6,8 +6,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO
 
+from benchlab._errors import BenchlabError, cause
 from benchlab._reading.results import Results, as_inputs
 from benchlab._runner.devices import choose
 from benchlab._runner.plan import Step
@@ -15,7 +17,10 @@ from benchlab._runner.rows import results_of
 from benchlab._runner.supervisor import Supervisor
 from benchlab._runner.wrapping import wrap
 from benchlab._sources.labels import Labels
+from benchlab._store import layout
+from benchlab._store.store import Store
 from benchlab._tables import output
+from benchlab._tables.folder import locked
 from benchlab._tables.manifest import footer
 from benchlab._tables.saved import Saved
 
@@ -33,7 +38,7 @@ class Outputs:
 
     def __init__(self, path: Path | None, to: Form | None, into: Path | None) -> None:
         self.destination = Destination(path, to)
-        self.into = into
+        self.into = into and into.expanduser()
 
     @property
     def is_stdout_taken(self) -> bool:
@@ -45,11 +50,7 @@ class Outputs:
         with ExitStack() as file:
             is_table = self.destination.form is Form.table
             sink = None if is_table else file.enter_context(self.destination.open())
-            store = None
-            if self.into:
-                from benchlab._store.store import Store
-
-                store = Store(self.into)
+            store = _writable_store(self.into) if self.into else None
 
             def save(results: Results) -> None:
                 for diagnostic in results.diagnostics:
@@ -80,6 +81,16 @@ class Outputs:
         stem = f"{prefix}{Path(tool).stem}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
         names = (folder / f"{stem}{f'-{number}' if number > 1 else ''}.log" for number in count(1))
         return next(name for name in names if not name.exists())
+
+
+def _writable_store(path: Path) -> Store:
+    try:
+        layout.create(path)
+        with locked(path, for_writing=True), TemporaryFile(dir=path):
+            layout.tidy(path)
+    except OSError as error:
+        raise BenchlabError(f"{path}: cannot be written: {cause(error)}") from error
+    return Store(path)
 
 
 def _write(results: Results, sink: IO[bytes], form: Form) -> None:

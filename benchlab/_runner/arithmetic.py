@@ -31,20 +31,28 @@ def measure_arithmetic(bench: Bench, data_type: str, width: int | None) -> Outco
     # A processor's driver builds the kernel anew for each group size, which gains nothing there.
     choices = {"width": () if width else WIDTHS, "group": () if bench.is_cpu else (64, 256)}
     macros = _dot_instruction(bench, start.width) if data_type == "int8_dot" else {}
-    extension = _EXTENSIONS.get(data_type)
+    lacking = _unadvertised_extension(bench, data_type)
+    # A driver may handle a type that it does not advertise, so only trying can tell.
     try:
-        # A driver may compile a type that it does not advertise, so only a build can tell.
         workload = tune(partial(_Chains, bench, data_type, macros), start, choices, bench.effort)
     except BuildError as error:
-        if extension is None or bench.advertises(extension):
-            raise
-        raise Unsupported(f"no {extension}, and the type does not compile") from error
+        if lacking:
+            raise Unsupported(f"no {lacking}, and the type does not compile") from error
+        raise
     outcome = measure(workload, bench.effort)
-    if extension and data_type.startswith("fp"):
-        outcome.context["extension_advertised"] = str(bench.advertises(extension)).lower()
+    if lacking and outcome.finding == "failed_verification":  # such as double, taken for float
+        raise Unsupported(f"no {lacking}, and the type gives wrong results")
+    if data_type in _EXTENSIONS:
+        outcome.context["type_advertised"] = "false" if lacking else "true"
     if data_type == "int8_dot" and not macros:
         outcome.remark("no dot-product instruction: made of shifts and multiplies")
     return outcome
+
+
+def _unadvertised_extension(bench: Bench, data_type: str) -> str | None:
+    extension = _EXTENSIONS.get(data_type)
+    is_standard = data_type == "int64" and bench.device.profile == "FULL_PROFILE"
+    return None if extension is None or is_standard or bench.advertises(extension) else extension
 
 
 def _likely_width(bench: Bench, data_type: str) -> int:

@@ -9,6 +9,7 @@ import queue
 import signal
 import sys
 import threading
+import traceback
 from dataclasses import asdict
 
 import pyopencl as cl
@@ -78,4 +79,8 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)  # an orderly exit would wait for the listener, and for the driver

@@ -15,7 +15,7 @@ from benchlab._errors import BenchlabError, cause
 from benchlab._runner.processes import POLL_SECONDS, describe_exit, end
 
 _ENTER = b"\n" * 16  # some tools ask again at the end of their input, for ever
-_LAST_OUTPUT_SECONDS = 2
+_CLOSING_SECONDS = 2
 
 
 @dataclass
@@ -53,8 +53,8 @@ def transcribe(
     except KeyboardInterrupt:
         transcript.failure = "was interrupted"
     finally:
-        end(process)
-    reader.join(_LAST_OUTPUT_SECONDS)  # something that it left running may hold the stream open
+        end(process, _CLOSING_SECONDS)
+    reader.join(_CLOSING_SECONDS)  # something that it left running may hold the stream open
     catch_up()
     if len(received) > most_bytes:
         transcript.failure = f"was stopped after printing {most_bytes >> 20} MiB"

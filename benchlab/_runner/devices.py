@@ -20,8 +20,8 @@ def choose(devices: Sequence[DeviceInfo], wanted: Sequence[int | str]) -> list[D
         return [device for device in devices if device.kind == "GPU"] or list(devices)
     for choice in map(str, wanted):
         if not any(_is_meant(device, choice) for device in devices):
-            listing = "".join(f"\n  {device.index}  {device.name}" for device in devices)
-            raise BenchlabError(f"no device matches {choice!r}. There are:{listing}")
+            listing = ", ".join(f"{device.index} ({device.name})" for device in devices)
+            raise BenchlabError(f"no device matches {choice!r}. The devices are: {listing}")
     return [device for device in devices if any(_is_meant(device, str(c)) for c in wanted)]
 
 

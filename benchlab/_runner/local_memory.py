@@ -1,6 +1,7 @@
 """The local-memory test: bytes a second read from a work-group's own memory."""
 
 import numpy as np
+import pyopencl as cl
 
 from benchlab._runner.loops import Loop, in_rows
 from benchlab._runner.messages import Outcome
@@ -20,7 +21,10 @@ def measure_local_memory(bench: Bench, width: int | None) -> Outcome:
     start = Shape(width or (8 if bench.is_cpu else 2), group=64 if bench.is_cpu else 256)
     choices = {"width": () if width else WIDTHS}
     workload = tune(lambda shape: _Tile(bench, shape), start, choices, bench.effort)
-    return measure(workload, bench.effort)
+    outcome = measure(workload, bench.effort)
+    if bench.device.local_mem_type != cl.device_local_mem_type.LOCAL:
+        outcome.remark("no dedicated local memory: this measures a cache")
+    return outcome
 
 
 class _Tile(Loop):

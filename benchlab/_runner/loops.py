@@ -6,7 +6,7 @@ import numpy as np
 import pyopencl as cl
 
 from benchlab._runner.opencl import Array, Bench, set_arguments
-from benchlab._runner.timing import Launch, shortest
+from benchlab._runner.timing import Launch, trial
 
 _ITEMS_TO_FILL_A_UNIT = 2048  # of a GPU; fewer may leave its pipelines waiting
 _LONGEST_LAUNCH = 0.04
@@ -70,7 +70,9 @@ class Loop:
         while True:
             self._groups = units * per_unit
             self._results = bench.allocate(self.items * self._result_bytes)
-            seconds = shortest(self.launch, 2)  # the first launch may also build the kernel
+            seconds = 2 * trial(self.launch, 2)  # the first launch may also build the kernel
+            if per_unit < filling and seconds > bench.effort.launch:
+                seconds = 2 * trial(self.launch, 5)  # a slow device, or only a busy moment?
             to_fill = min(filling / per_unit, _LONGEST_LAUNCH / seconds)
             wanted = max(bench.effort.launch / seconds, to_fill)
             if wanted < 1.25 or per_unit == most:

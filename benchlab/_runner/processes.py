@@ -10,14 +10,22 @@ POLL_SECONDS = 0.1  # on Windows, Ctrl-C does not interrupt a wait
 _PATIENCE = 5  # a process that is stuck inside a driver may never die
 
 
-def end(process: subprocess.Popen[bytes]) -> None:
-    """Kill a process that leads its own session, with all that it started."""
-    if process.returncode is None:
+def end(process: subprocess.Popen[bytes], grace: float = 0) -> None:
+    """Kill a process that leads its own session, with all that it started.
+
+    With some seconds of `grace` it is asked first, so that a launcher can stop its remote work.
+    """
+    if process.returncode is not None:
+        return
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            if grace:
+                os.killpg(process.pid, signal.SIGTERM)
+                process.wait(timeout=grace)
         with contextlib.suppress(OSError):
-            if sys.platform == "win32":
-                process.kill()
-            else:
-                os.killpg(process.pid, signal.SIGKILL)
+            os.killpg(process.pid, signal.SIGKILL)
     with contextlib.suppress(subprocess.TimeoutExpired):
         process.wait(timeout=_PATIENCE)
 

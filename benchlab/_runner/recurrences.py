@@ -107,13 +107,13 @@ _SQUARES = _ring(lambda x, neighbour, _: neighbour * neighbour + x)
 _PRODUCTS = _ring(lambda x, neighbour, c: x * neighbour + c)
 
 RECURRENCES = {
-    "fp64": Recurrence("double", np.float64, 2048, _creeping_seeds, _square, tolerance=1e-11),
+    "fp64": Recurrence("double", np.float64, 4096, _creeping_seeds, _square, tolerance=1e-11),
     "fp32": Recurrence("float", np.float32, 4096, _creeping_seeds, _square, tolerance=5e-5),
     "fp16": Recurrence("half", np.float16, 4096, _cycling_seeds, _square, tolerance=0.04),
-    "int64": Recurrence("ulong", np.uint64, 512, _odd_seeds, _PRODUCTS),
-    "int32": Recurrence("uint", np.uint32, 2048, _any_seeds, _SQUARES),
+    "int64": Recurrence("ulong", np.uint64, 1024, _odd_seeds, _PRODUCTS),
+    "int32": Recurrence("uint", np.uint32, 4096, _any_seeds, _SQUARES),
     # mad24 may or may not look at its operands' top bytes; the low 24 bits are the same.
-    "int24": Recurrence("uint", np.uint32, 2048, _any_seeds, _SQUARES, mask=2**24 - 1),
+    "int24": Recurrence("uint", np.uint32, 4096, _any_seeds, _SQUARES, mask=2**24 - 1),
     "int16": Recurrence("ushort", np.uint16, 2048, _any_seeds, _SQUARES),
     "int8": Recurrence("uchar", np.uint8, 2048, _any_seeds, _SQUARES),
     "int8_dot": Recurrence("uint", np.uint32, 1024, _any_seeds, _ring(_add_dot), operations=8),

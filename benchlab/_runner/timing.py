@@ -16,7 +16,7 @@ class Effort(NamedTuple):
     """How long to measure. Times are in seconds."""
 
     warm_up: float = 0.4  # once for each device
-    launch: float = 0.003
+    launch: float = 0.006
     least_samples: int = 5
     least_time: float = 0.02
     time_limit: float = 0.06  # for a test whose samples do not settle
@@ -26,7 +26,7 @@ class Effort(NamedTuple):
     def for_processor(self) -> "Effort":
         """Its threads take long to wake, and share their cores with other programs."""
         return self._replace(
-            launch=4 * self.launch,
+            launch=2 * self.launch,
             least_time=4 * self.least_time,
             time_limit=3 * self.time_limit,
             trials=2 * self.trials,
@@ -71,8 +71,9 @@ def durations(launches: Sequence[Launch]) -> tuple[str, list[float]]:
     return "host", [launch.host for launch in launches]
 
 
-def shortest(launch: Callable[[], Launch], times: int) -> float:
-    return min(durations([launch() for _ in range(times)])[1])
+def trial(launch: Callable[..., Launch], times: int) -> float:
+    """The best time of half the work, which is enough to size a launch or to rank shapes."""
+    return min(durations([launch(half=True) for _ in range(times)])[1])
 
 
 def spread(samples: Sequence[float]) -> float:

@@ -49,12 +49,12 @@ class _Leg:
             host[first : first + _BLOCK_WORDS] = self._block[: len(host) - first]
         self._buffer = bench.upload(host)
 
-    def start(self, *, half: bool) -> cl.Event:
+    def start(self, *, half: bool, wait: bool) -> cl.Event:
         host = self._host[: len(self._host) // 2] if half else self._host
         if self._to_device:
-            event = cl.enqueue_copy(self._queue, self._buffer, host, is_blocking=False)
+            event = cl.enqueue_copy(self._queue, self._buffer, host, is_blocking=wait)
         else:
-            event = cl.enqueue_copy(self._queue, host, self._buffer, is_blocking=False)
+            event = cl.enqueue_copy(self._queue, host, self._buffer, is_blocking=wait)
         self._queue.flush()
         return event
 
@@ -94,7 +94,7 @@ class _Transfer:
     def launch(self, *, half: bool = False) -> Launch:
         """By the host's clock alone: events leave out a driver's own staging copy."""
         started = time.perf_counter()
-        events = [leg.start(half=half) for leg in self._legs]
+        events = [leg.start(half=half, wait=len(self._legs) == 1) for leg in self._legs]
         for event in events:
             event.wait()
         return Launch(time.perf_counter() - started)

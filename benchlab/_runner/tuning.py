@@ -4,7 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from benchlab._runner.timing import Effort, Workload, shortest
+import pyopencl as cl
+
+from benchlab._runner.opencl import BuildError
+from benchlab._runner.timing import Effort, Workload, trial
 
 
 class Shape(NamedTuple):
@@ -31,14 +34,17 @@ def tune(
     @cache
     def rate(shape: Shape) -> float:
         workload = prepared(shape)
-        return workload.work / shortest(workload.launch, effort.trials)
+        return workload.work / trial(workload.launch, effort.trials)
 
     def climb(shape: Shape, field: str, values: Sequence[int]) -> tuple[Shape, float]:
         """The best shape in one direction, and the share of its rate that the next one had."""
         for value in values:
             candidate = shape._replace(**{field: value})
             so_far = rate(shape)
-            share = rate(candidate) / so_far
+            try:
+                share = rate(candidate) / so_far
+            except (BuildError, cl.Error):  # too much for this device
+                share = 0.0
             if share <= 1 + effort.least_gain:
                 return shape, share
             shape = candidate

@@ -19,6 +19,8 @@ from benchlab.parsers.records import ParseError, Run
 
 Echo = Callable[[bytes], object]
 
+_QUOTED_BYTES = 200
+
 
 class Wrapped(NamedTuple):
     results: Results
@@ -78,8 +80,11 @@ def _recognise(transcript: Transcript, output: bytes, log: Path | None) -> Recog
     except ParseError as error:
         fault = f"printed what benchlab refuses: {error}"
     story = " and ".join(filter(None, (transcript.failure, fault)))
-    kept = f". Its output is in {log}" if log else ""
-    raise BenchlabError(f"{transcript.command[0]} {story}{kept}")
+    story = f"{transcript.command[0]} {story}"
+    if log:
+        raise BenchlabError(f"{story}. Its output is in {log}")
+    said = output[-_QUOTED_BYTES:].decode(errors="replace").strip().splitlines()
+    raise BenchlabError(f"{story}. It ended with: {said[-1]}" if said else story)
 
 
 def _circumstances(transcript: Transcript, runs: Sequence[Run]) -> Labels:

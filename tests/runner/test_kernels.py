@@ -52,9 +52,19 @@ def test_a_kernel_that_skips_work_is_invalid(open_bench, damage, metric, old, ne
 @pytest.mark.parametrize("metric", ["transfer.h2d", "transfer.d2h_pinned"])
 def test_a_transfer_that_stops_halfway_is_invalid(open_bench, monkeypatch, metric):
     start = transfers._Leg.start
-    monkeypatch.setattr(transfers._Leg, "start", lambda leg, half: start(leg, half=True))
+    monkeypatch.setattr(
+        transfers._Leg, "start", lambda leg, half, wait: start(leg, half=True, wait=wait)
+    )
     outcome = run_test(open_bench(), metric)
     assert (outcome.status, outcome.finding) == ("invalid", "failed_verification")
+
+
+def test_an_unadvertised_type_counts_only_if_it_works(open_bench, damage, monkeypatch):
+    monkeypatch.setattr(opencl.Bench, "advertises", lambda bench, extension: False)
+    outcome = run_test(open_bench(), "compute.fp64")
+    assert (outcome.status, outcome.context["type_advertised"]) == ("ok", "false")
+    damage("typedef VECTOR(SCALAR)", "typedef VECTOR(float)")
+    assert run_test(open_bench(), "compute.fp64").status == "unsupported"
 
 
 def test_a_kernel_that_does_not_build_fails_with_the_compilers_words(open_bench, damage):

@@ -96,7 +96,7 @@ def test_without_a_gpu_the_cpu_is_measured():
 
 
 def test_a_wrong_choice_lists_the_right_ones():
-    with pytest.raises(BenchlabError, match="0  EPYC 7662"):
+    with pytest.raises(BenchlabError, match=r"0 \(EPYC 7662\)"):
         choose([_CPU], ["7"])
     with pytest.raises(BenchlabError, match=r"compute\.fp64"):
         plan(["fp32", "fp33"], all_widths=False)

@@ -4,6 +4,7 @@ from itertools import cycle
 
 import pytest
 
+from benchlab._runner.opencl import BuildError
 from benchlab._runner.timing import QUICK, THOROUGH, Launch, measure
 from benchlab._runner.tuning import Shape, tune
 
@@ -72,6 +73,7 @@ def test_noise_brings_more_samples_and_then_a_note():
     [
         ({1: 1, 2: 2, 4: 4, 8: 8, 16: 3}, 8, [4, 8, 16]),
         ({1: 5, 2: 9, 4: 4, 8: 2, 16: 1}, 2, [4, 8, 2, 1]),
+        ({1: 1, 2: 2, 4: 4, 8: None, 16: 9}, 4, [4, 8, 2]),
         ({1: 9, 2: 9, 4: 9, 8: 9, 16: 9}, 4, [4, 8]),
     ],
 )
@@ -80,6 +82,8 @@ def test_tuning_climbs_to_the_best_width(rates, best, tried):
 
     def prepare(shape):
         prepared.append(shape.width)
+        if rates[shape.width] is None:
+            raise BuildError("too many registers")
         return Fake(lambda half: 1 / rates[shape.width], width=shape.width)
 
     assert tune(prepare, Shape(4, 256), {"width": tuple(rates)}, THOROUGH).width == best
