@@ -14,10 +14,15 @@ from benchlab._errors import BenchlabError, cause
 from benchlab._version import VERSION
 
 from . import terminal
+from .check import check
+from .compare import compare
 from .convert import convert
 from .explain import explain
 from .store import forget, import_
+from .query import query
+from .report import report
 from .run import run
+from .show import show
 
 _INTERRUPTED, _PIPE_CLOSED, _TERMINATED = 130, 141, 143  # as a shell reports these signals
 
@@ -31,6 +36,11 @@ app.command()(convert)
 app.command("import")(import_)
 app.command()(forget)
 app.command()(run)
+app.command()(show)
+app.command()(compare)
+app.command()(check)
+app.command()(query)
+app.command()(report)
 app.command()(explain)
 
 

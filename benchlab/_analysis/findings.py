@@ -1,0 +1,108 @@
+"""Which figures and cards to distrust."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from benchlab._errors import BenchlabError
+from benchlab._normalize import rules
+from benchlab._normalize.rules import Rule
+
+from .rows import Rows, each_distinct, records
+from .stragglers import FEWEST_CARDS, STRAGGLER, stragglers
+from .wording import Places, counted, listed
+
+RULES = {**rules.RULES, STRAGGLER.name: STRAGGLER}
+COLUMNS = [
+    *("rule", "level", "harmless", "device", "system", "metric", "case_key", "value", "unit"),
+    *("reported_value", "evidence", "test", "variant", "data_type", "tool", "device_index"),
+    *("measured_at", "source", "line", "run_id"),
+]
+
+
+class Findings(NamedTuple):
+    """`figures` are those of `rows`, once for each `rule`, with the gravest rules first."""
+
+    rows: Rows
+    figures: pd.DataFrame
+    notes: list[str]
+
+    def by_rule(self) -> Iterator[tuple[Rule, pd.DataFrame]]:
+        for name, figures in self.figures.groupby("rule", observed=True):
+            yield _rule(str(name)), figures
+
+    def frame(self, figures: pd.DataFrame | None = None) -> pd.DataFrame:
+        figures = self.figures if figures is None else figures
+        frame = self.rows.described(figures)
+        cells = self.rows.cells(figures, "reported_value", "note")
+        frame["reported_value"] = cells["reported_value"].array
+        is_impossible = each_distinct(frame["rule"], lambda name: _rule(name).level == "impossible")
+        frame["level"] = np.where(is_impossible, "impossible", "suspect")
+        frame["harmless"] = each_distinct(frame["rule"], lambda name: _rule(name).harmless) == 1
+        evidence = cells["note"].to_numpy(object, copy=True)
+        is_slow = (frame["rule"] == STRAGGLER.name).to_numpy()
+        evidence[is_slow] = [
+            f"{slow['shortfall']:.1%} worse than the median of {slow['peers']:,.0f} runs of this "
+            f"model, {slow['median']:,.6g} {slow['unit'] or ''}".rstrip()
+            for slow in records(figures.loc[is_slow, ["shortfall", "peers", "median", "unit"]])
+        ]
+        frame["evidence"] = evidence
+        return frame[COLUMNS]
+
+    def failing(self, fail_on: list[str]) -> list[str]:
+        """The rules that fired and fail the gate: those named, or else all but the harmless."""
+        fired = [_rule(name) for name in self.figures["rule"].unique()]
+        return [r.name for r in fired if (r.name in fail_on if fail_on else not r.harmless)]
+
+
+def rule_names(given: str | Iterable[str]) -> list[str]:
+    texts = [given] if isinstance(given, str) else given
+    names = [name.strip().replace("-", "_") for text in texts for name in text.split(",")]
+    if unknown := [name for name in names if name not in RULES]:
+        raise BenchlabError(f"unknown rule '{unknown[0]}': the rules are {', '.join(RULES)}")
+    return names
+
+
+def findings(rows: Rows, ignore: Iterable[str] = ()) -> Findings:
+    lists = rows.table["findings"].combine_chunks()
+    positions = pc.list_parent_indices(lists).to_numpy()
+    fired = pc.list_flatten(lists).dictionary_encode()
+    names = sorted({*fired.dictionary.to_pylist(), STRAGGLER.name}, key=_gravity)
+    found_in = rows.figures.index.get_indexer(pd.Index(positions))
+    rule = fired.to_pandas().cat.set_categories(names)[found_in >= 0]
+    flagged = rows.figures.take(found_in[found_in >= 0]).assign(rule=rule.array)
+    is_flagged = np.zeros(rows.table.num_rows, bool)
+    is_flagged[positions] = True
+    slow = stragglers(rows, is_flagged).sort_values("shortfall", ascending=False, kind="stable")
+    slow["rule"] = pd.Categorical([STRAGGLER.name] * len(slow), names)
+    figures = pd.concat([flagged, slow]).sort_values("rule", kind="stable")
+    return Findings(rows, figures[~figures["rule"].isin(list(ignore))], list(_notes(rows)))
+
+
+def _rule(name: str) -> Rule:
+    """A table from a later release, or another package's format, may bring its own."""
+    return RULES.get(name) or Rule(name, "suspect", "This release does not know the rule.")
+
+
+def _gravity(name: str) -> tuple[bool, str, str]:
+    return _rule(name).harmless, _rule(name).level, name
+
+
+def _notes(rows: Rows) -> Iterator[str]:
+    failed = rows.figures[rows.figures["status"] == "failed"]
+    if len(failed):
+        place = Places(rows.runs["source"].unique())
+        cells = records(rows.cells(failed.iloc[:1000], "source", "line"))
+        places = listed(dict.fromkeys(place(cell["source"], cell["line"]) for cell in cells), 3)
+        yield (
+            f"{counted(len(failed), 'test')} failed and gave no figure to check: {places}. "
+            "`benchlab convert --where status=failed` lists them."
+        )
+    if (unnamed := int(rows.runs["device"].isna().sum())) >= FEWEST_CARDS:
+        yield (
+            f"{unnamed:,} runs name no device, so no straggler was looked for among them. "
+            "--tag device=NAME names it."
+        )

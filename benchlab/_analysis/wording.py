@@ -1,0 +1,56 @@
+"""Names and phrases that the terminal, Markdown and the report share."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from benchlab._normalize.metrics import METRICS
+
+_SIZES = ("m", "n", "k")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str], most: int = 4) -> str:
+    names = list(names)
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def joined(*parts: object, by: str = ", ") -> str:
+    """The parts that are there, each once."""
+    return by.join(dict.fromkeys(str(part) for part in parts if part))
+
+
+class Places:
+    """Sources without the folder that all of them share."""
+
+    def __init__(self, sources: Iterable[str | None]) -> None:
+        paths = [source for source in sources if source and os.path.isabs(source)]
+        shared = os.path.commonprefix(paths)
+        self._folder = shared[: max(shared.rfind(os.sep), shared.rfind("/")) + 1]
+
+    def __call__(self, source: str | None, line: int | None = None) -> str:
+        return (source or "").removeprefix(self._folder) + (f":{line}" if line else "")
+
+
+def case_title(figure: Mapping[str, Any]) -> str:
+    """What a figure measured, in the words of its tool."""
+    if (figure["metric"] or "").startswith("blas."):
+        return joined(figure["test"] or "BLAS", figure["data_type"], by=" ")
+    return joined(figure["test"], figure["variant"], by=": ") or str(figure["case_key"])
+
+
+def metric_title(name: str) -> str:
+    return METRICS[name].title if name in METRICS else name
+
+
+def sizes(params: str | None) -> dict[str, int]:
+    """A BLAS case's M, N and K, under their printed names."""
+    arguments = json.loads(params or "{}").items()
+    return {
+        name: int(text) for name, text in arguments if name.lower() in _SIZES and text.isdecimal()
+    }

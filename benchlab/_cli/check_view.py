@@ -1,0 +1,52 @@
+"""How `check` reads: by rule, and within a rule by run."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from benchlab._analysis.findings import Findings
+from benchlab._analysis.grouping import ids_by
+from benchlab._analysis.rows import records
+from benchlab._analysis.wording import Places, case_title, counted, joined
+
+from .view import Block, Heading, Line, Notes, Table, Text, quantity
+
+_MOST_OF_A_RUN = 3
+
+
+def findings_view(findings: Findings, top: int) -> Iterator[Block]:
+    rows, total = findings.rows, len(findings.figures)
+    scope = f"{counted(int(rows.figures['value'].notna().sum()), 'figure')} of "
+    scope += counted(len(rows.runs), "run")
+    yield Heading(f"{counted(total, 'finding') if total else 'No findings'} in {scope}")
+    place = Places(rows.runs["source"].unique())
+    for rule, figures in findings.by_rule():
+        runs = ids_by(figures, "run")
+        level = f"{rule.level}, but harmless" if rule.harmless else rule.level
+        yield Heading(
+            f"{rule.name} ({level}): {len(figures):,} in {counted(int(runs.max()) + 1, 'run')}",
+            "bold" if rule.harmless else "red" if rule.level == "impossible" else "yellow",
+        )
+        yield Text(rule.description)
+        shown = figures[runs < top].groupby("run", sort=False).head(_MOST_OF_A_RUN)
+        by_run: dict[str, list[Line | str]] = {}
+        for figure in records(findings.frame(shown)):
+            by_run.setdefault(figure["run_id"], [_owner(figure)]).append(_line(figure, place))
+        if by_run:
+            yield Table(["Test", "Figure"], "<>", [line for run in by_run.values() for line in run])
+        if hidden := len(figures) - len(shown):
+            yield Text(f"And {hidden:,} more: --top N prints more runs, and --to csv all.", "dim")
+    yield Notes(findings.notes)
+
+
+def _owner(figure: dict[str, Any]) -> str:
+    index = figure["device_index"]
+    card = joined(figure["device"], index is not None and f"#{index}", by=" ")
+    time = figure["measured_at"] and f"{figure['measured_at']:%Y-%m-%d %H:%M}"
+    return joined(joined(card, figure["system"], by=" on "), time)
+
+
+def _line(figure: dict[str, Any], place: Places) -> Line:
+    value = figure["value"]
+    text = figure["reported_value"] or "" if value is None else quantity(value, figure["unit"])
+    detail = joined(place(figure["source"], figure["line"]), figure["evidence"], by=": ")
+    return Line([case_title(figure), text], detail)

@@ -1,0 +1,87 @@
+"""`benchlab compare`."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from benchlab._errors import BenchlabError
+
+from . import options
+from .request import Request, with_request
+
+_ROWS = "Choosing rows"
+
+
+@with_request
+def compare(
+    request: Request,
+    base: Annotated[
+        str, typer.Argument(metavar="BASE", help="The source to compare with.", show_default=False)
+    ],
+    new: Annotated[
+        str | None,
+        typer.Argument(metavar="[NEW]", help="The source to judge; BASE if there is none."),
+    ] = None,
+    threshold: Annotated[
+        str, typer.Option("--threshold", metavar="PERCENT", help="The change that counts.")
+    ] = "5%",
+    fail: Annotated[
+        bool, typer.Option("--fail", help="Exit 1 if a case got slower, failed or went missing.")
+    ] = False,
+    allow_missing: Annotated[
+        bool, typer.Option("--allow-missing", help="With --fail: a missing case passes.")
+    ] = False,
+    top: Annotated[
+        int, typer.Option("--top", metavar="N", min=0, help="Cases to print of each kind.")
+    ] = 10,
+    output: options.Output = None,
+    to: options.To = None,
+    base_where: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--base", metavar="KEY=VALUE", help="--where for the base.", rich_help_panel=_ROWS
+        ),
+    ] = None,
+    new_where: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--new", metavar="KEY=VALUE", help="--where for the new side.", rich_help_panel=_ROWS
+        ),
+    ] = None,
+) -> None:
+    """Say what got slower or faster.
+
+    \b
+    Examples:
+      benchlab compare before/ after/
+      benchlab compare main.parquet pr.log --fail --threshold 3% --to markdown
+      benchlab compare store/ --base driver=550.54 --new driver=560.28
+    """
+    from benchlab._analysis.comparison import comparison
+    from benchlab._analysis.sides import sides_of
+
+    from .compare_view import comparison_view
+    from .destination import Destination
+    from .view import deliver
+
+    percent = _percent(threshold)
+    destination = Destination(output, to, filter(None, (base, new)))
+    read = partial(request.collect, spare=destination.spare, selection=None)
+    sides = sides_of(
+        partial(read, [base]),
+        None if new is None else partial(read, [new]),
+        (base_where or (), new_where or ()),
+        request.where or (),
+        request.latest,
+    )
+    answer = comparison(sides, percent)
+    deliver(destination, lambda: comparison_view(answer, top), answer.frame, answer.notes)
+    request.finish(gate_failed=fail and answer.fails(allow_missing))
+
+
+def _percent(text: str) -> float:
+    try:
+        return float(text.strip().removesuffix("%"))
+    except ValueError:
+        raise BenchlabError(f"--threshold takes a percentage such as 5%, not '{text}'") from None

@@ -1,0 +1,124 @@
+"""The kinds of chart, drawn with Altair. Each is a template, which the page fills with rows."""
+
+from typing import Any
+
+import altair as alt
+
+PALETTE = (
+    *("#3b6fd4", "#e8833a", "#2a9d8f", "#9b5fc0", "#c9a227"),
+    *("#d1598f", "#5aa9d6", "#7a9a3a", "#8c6b55", "#6b7280"),
+)
+ALARM = "#d1343c"
+
+_INK, _FAINT, _GRID = "#1f2937", "#6b7280", "#eceef2"
+_CONFIG = {
+    "font": "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif",
+    "background": None,
+    "view": {"stroke": None},
+    "axis": {
+        **{"labelColor": _FAINT, "titleColor": _FAINT, "titleFontWeight": "normal"},
+        **{"gridColor": _GRID, "domain": False, "ticks": False},
+        **{"labelFontSize": 11, "labelPadding": 6},
+    },
+}
+_COLOUR = alt.Color("colour:N", scale=None)
+_NAMES = alt.Axis(title=None, labelLimit=215, labelColor=_INK, labelFontSize=12)
+_TIP = alt.Tooltip("tip:N")
+
+
+def _rows() -> Any:
+    return alt.Chart(alt.NamedData("rows"))
+
+
+def _bars() -> Any:
+    base = _rows().encode(alt.Y("name:N", sort=None, axis=_NAMES), tooltip=_TIP)
+    length = alt.X("share:Q", axis=None, scale=alt.Scale(domain=[0, 1.25], nice=False))
+    bars = base.mark_bar(cornerRadiusEnd=3, height=15).encode(length, color=_COLOUR)
+    figures = base.mark_text(align="left", dx=5, color=_INK).encode(length, text="text:N")
+    return (bars + figures).properties(height=alt.Step(23))
+
+
+def _widths() -> Any:
+    lanes = alt.Axis(title=None, orient="top", labelAngle=0)
+    base = _rows().encode(
+        alt.X("width:O", axis=lanes), alt.Y("name:N", sort=None, axis=_NAMES), tooltip=_TIP
+    )
+    shades = alt.Scale(domain=[0, 1], range=["#f3f6fc", PALETTE[0]], interpolate="rgb")
+    cells = base.mark_rect(stroke="white", strokeWidth=2, cornerRadius=4).encode(
+        color=alt.Color("share:Q", scale=shades, legend=None)
+    )
+    ink = alt.condition("datum.share > 0.7", alt.value("white"), alt.value(_INK))
+    figures = base.mark_text(fontSize=11).encode(text="text:N", color=ink)
+    return (cells + figures).properties(height=alt.Step(24))
+
+
+def _sizes() -> Any:
+    return (
+        _rows()
+        .mark_line(point=alt.OverlayMarkDef(size=24), strokeWidth=2)
+        .encode(
+            alt.X("size:Q", title="largest of M, N and K", axis=alt.Axis(format="~s", tickCount=6)),
+            alt.Y("value:Q", title=None, axis=alt.Axis(format=",~r", tickCount=5)),
+            color=_COLOUR,
+            tooltip=_TIP,
+        )
+        .properties(height=190)
+    )
+
+
+def _roofline() -> Any:
+    def powers(title: str, values: list[float]) -> Any:
+        return alt.Axis(title=title, values=values, format=",~r")
+
+    intensity = powers("FLOP per byte", [0.25, 1, 4, 16, 64, 256, 1024])
+    rate = powers("GFLOP/s", [10.0**power for power in range(-3, 9)])
+    base = _rows().encode(
+        alt.X("intensity:Q", scale=alt.Scale(type="log", nice=False), axis=intensity),
+        alt.Y("value:Q", scale=alt.Scale(type="log", nice=False, padding=14), axis=rate),
+        color=_COLOUR,
+    )
+    ridges = base.transform_filter("datum.tip").mark_circle(size=60, opacity=1)
+    return (base.mark_line(strokeWidth=2) + ridges.encode(tooltip=_TIP)).properties(height=190)
+
+
+def _spread() -> Any:
+    axis = alt.Axis(format="+.1~%", tickCount=6, title="from the median")
+    points = (
+        _rows()
+        .mark_circle(size=46, opacity=0.65)
+        .encode(
+            alt.X("deviation:Q", axis=axis, scale=alt.Scale(padding=12)),
+            alt.Y("name:N", sort=None, axis=_NAMES),
+            alt.YOffset("jitter:Q", scale=alt.Scale(domain=[-0.5, 1.5])),
+            color=_COLOUR,
+            tooltip=_TIP,
+        )
+    )
+    # Keeps the axis at ±2% or more, so that a tenth of a percent does not look like an alarm.
+    room = alt.Chart(alt.InlineData([{"deviation": -0.02}, {"deviation": 0.02}]))
+    return (points + room.mark_point(opacity=0).encode(x="deviation:Q")).properties(height=190)
+
+
+def _history() -> Any:
+    time = alt.X("time:T", title=None, scale=alt.Scale(type="utc"), axis=alt.Axis(tickCount=5))
+    level = {"scale": alt.Scale(zero=False, padding=12), "axis": alt.Axis(tickCount=5, title=None)}
+    base = _rows().encode(time)
+    band = base.mark_area(opacity=0.15, color=PALETTE[0]).encode(alt.Y("low:Q", **level), y2="high")
+    line = base.mark_line(color=PALETTE[0], point=alt.OverlayMarkDef(size=22, color=PALETTE[0]))
+    return (band + line.encode(alt.Y("value:Q", **level), tooltip=_TIP)).properties(height=170)
+
+
+_KINDS = {
+    "bars": _bars,
+    "widths": _widths,
+    "sizes": _sizes,
+    "roofline": _roofline,
+    "spread": _spread,
+    "history": _history,
+}
+
+
+def template(kind: str) -> dict[str, Any]:
+    """A Vega-Lite specification that reads the data set `rows`."""
+    chart = _KINDS[kind]().properties(width="container")
+    return {**chart.to_dict(validate=False), "config": _CONFIG}

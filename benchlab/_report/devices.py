@@ -1,0 +1,199 @@
+"""The sections on devices' peaks: rankings, vector widths and rooflines."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from benchlab._analysis.grouping import Integers, group_ids, ids_by
+from benchlab._analysis.overview import Overview, methods
+from benchlab._analysis.ranking import folded
+from benchlab._analysis.rows import PHORONIX, Rows, best_of, is_among, records
+from benchlab._analysis.wording import Places, counted, joined, metric_title
+
+from .charts import PALETTE
+from .section import Chart, Section, colours, scale_of, short
+
+_MOST_BARS = 12
+_MOST_ROOFLINES = 500
+_ROOFS = ("compute.fp32", "compute.fp64", "compute.fp16", "matrix.fp16")
+
+
+def setups(rows: Rows, figures: pd.DataFrame) -> Integers:
+    """A number for each model of card under one runtime, on whatever machine."""
+    runs = rows.runs
+    ids = group_ids(
+        ids_by(runs, "label", "tool", "backend", "platform", "driver", "os", "compute_units"),
+        runs["system"].where(runs["tool"] == PHORONIX),
+        runs["source"].where(runs["device"].isna()),
+    )
+    return ids[figures["run"].to_numpy()]
+
+
+def leaders(rows: Rows, best: pd.DataFrame, most: int) -> tuple[list[dict[str, Any]], int]:
+    """The best setups by these figures, each with a unique `name`, and how many there are."""
+    lines = folded(best, setups(rows, best))
+    figures = records(rows.described(lines.iloc[:most]))
+    devices = [figure["device"] for figure in figures]
+    for figure in figures:
+        is_twin = devices.count(figure["device"]) > 1
+        runtime = figure["system"] if figure["tool"] == PHORONIX else None
+        runtime = runtime or figure["platform"] or figure["backend"]
+        figure["name"] = f"{figure['rank']}. " + joined(figure["device"], is_twin and runtime)
+    return figures, len(lines)
+
+
+def tip(figure: dict[str, Any], place: Places) -> str:
+    return joined(
+        figure["device"],
+        f"{figure['value']:,.7g} {figure['unit'] or ''}",
+        figure["variant"],
+        figure.get("count", 1) > 1 and f"best of {figure['count']:,} runs",
+        *(figure[name] for name in ("system", "tool", "platform")),
+        figure["driver"] and f"driver {figure['driver']}",
+        place(figure["source"], figure["line"]),
+        by=" · ",
+    )
+
+
+def bars(rows: Rows, title: str, best: pd.DataFrame, place: Places) -> Chart:
+    """`best` are `ok` figures of one quantity."""
+    figures, total = leaders(rows, best, _MOST_BARS)
+    factor, unit = scale_of(figures[0]["unit"], figures[0]["value"])
+    longest = max(abs(figure["value"]) for figure in figures) or 1
+    colour = tool_colours(rows)
+    direction = {1: "more is better", -1: "less is better"}.get(figures[0]["sign"])
+    return Chart(
+        title,
+        joined(unit, direction, total > len(figures) and f"the best {len(figures)} of {total:,}"),
+        [
+            {
+                "name": figure["name"],
+                "share": abs(figure["value"]) / longest,
+                "text": short(figure["value"] * factor),
+                "colour": colour.get(figure["tool"], PALETTE[0]),
+                "tip": tip(figure, place),
+            }
+            for figure in figures
+        ],
+    )
+
+
+def tool_colours(rows: Rows) -> dict[str, str]:
+    tools = rows.runs["tool"].dropna().unique()
+    return colours(sorted(tools, key=lambda tool: "blas" in tool))  # which have no bars
+
+
+def in_order(overview: Overview) -> list[str]:
+    """The two figures that people look for first stand side by side."""
+    return sorted(overview.metrics, key=lambda name: name not in ("compute.fp32", "memory.read"))
+
+
+def _valid(overview: Overview, metric: str) -> pd.DataFrame:
+    return overview.peaks[overview.peaks["ok"] & (overview.peaks["metric"] == metric)]
+
+
+def rankings(overview: Overview, place: Places) -> Section:
+    rows = overview.rows
+    charts = (
+        bars(rows, metric_title(metric), best, place)
+        for metric in in_order(overview)
+        if len(best := _valid(overview, metric))
+    )
+    how, colour = methods(rows, overview.peaks), tool_colours(rows)
+    return Section(
+        "Rankings",
+        "Each device's best valid figure. Runs of one model under one driver share a bar.",
+        "bars",
+        charts,
+        shown=4,
+        legend={f"{tool}: {method}": colour[tool] for tool, method in how.items()},
+    )
+
+
+def widths(overview: Overview, place: Places) -> Section:
+    return Section(
+        "Vector widths",
+        "The figure at each number of lanes. The darker a cell, the nearer its device's best.",
+        "widths",
+        _width_charts(overview, place),
+        shown=2,
+    )
+
+
+def _width_charts(overview: Overview, place: Places) -> Iterator[Chart]:
+    rows = overview.rows
+    for metric in in_order(overview):
+        figures = rows.figures[rows.figures["ok"] & (rows.figures["metric"] == metric)]
+        figures = figures.assign(width=rows.cells(figures, "vector_width")["vector_width"])
+        figures = figures.dropna(subset="width")
+        figures = best_of(figures, ids_by(figures, "run", "width"))
+        figures = figures[figures["run"].duplicated(keep=False)]
+        if not len(figures):
+            continue
+        shown, total = leaders(rows, best_of(figures, ids_by(figures, "run")), _MOST_BARS)
+        cells = [
+            {
+                "name": best["name"],
+                "width": figure["width"],
+                "share": figure["value"] / (best["value"] or 1),
+                "text": short(figure["value"]),
+                "tip": tip(figure, place),
+            }
+            for best in shown
+            for figure in records(rows.described(figures[figures["run"] == best["run"]]))
+        ]
+        extent = total > len(shown) and f"the best {len(shown)} of {total:,}"
+        yield Chart(metric_title(metric), joined(f"{shown[0]['unit']} by lanes", extent), cells)
+
+
+def rooflines(overview: Overview, place: Places) -> Section:
+    peaks = overview.peaks[overview.peaks["ok"] & (overview.peaks["value"] > 0)]
+    memory = peaks[peaks["metric"] == "memory.read"]
+    roofs = peaks[is_among(peaks["metric"], _ROOFS) & peaks["run"].isin(memory["run"])]
+    colour = colours(_ROOFS)
+    return Section(
+        "Rooflines",
+        "The most that a kernel can reach for its work per byte. Left of a dot memory is the "
+        "limit, and right of it arithmetic.",
+        "roofline",
+        _roofline_charts(overview.rows, roofs, memory, place),
+        shown=6,
+        legend={metric_title(m): colour[m] for m in _ROOFS if (roofs["metric"] == m).any()},
+    )
+
+
+def _roofline_charts(
+    rows: Rows, roofs: pd.DataFrame, memory: pd.DataFrame, place: Places
+) -> Iterator[Chart]:
+    is_fp32 = (roofs["metric"] == _ROOFS[0]).to_numpy()
+    main = pd.concat([roofs[is_fp32], roofs[~is_fp32]]).drop_duplicates("run")
+    devices, total = leaders(rows, main, _MOST_ROOFLINES)
+    runs = [device["run"] for device in devices]
+    bandwidths = dict(zip(memory["run"], memory["value"], strict=True))
+    peaks: dict[int, dict[str, float]] = {}
+    for roof in records(roofs[roofs["run"].isin(runs)]):
+        peaks.setdefault(roof["run"], {})[roof["metric"]] = roof["value"]
+    for device in devices:
+        bandwidth = bandwidths[device["run"]]
+        caption = joined(
+            f"{short(device['value'])} GFLOP/s {metric_title(device['metric'])}",
+            f"{short(bandwidth)} GB/s",
+            device["count"] > 1 and f"best of {counted(device['count'], 'run')}",
+            device["rank"] == _MOST_ROOFLINES < total and "slower devices are left out",
+            place(device["source"]),
+            by=" · ",
+        )
+        yield Chart(device["device"], caption, list(_roofs(peaks[device["run"]], bandwidth)))
+
+
+def _roofs(peaks: dict[str, float], bandwidth: float) -> Iterator[dict[str, Any]]:
+    left = min(0.125, min(peaks.values()) / bandwidth / 2)
+    right = max(512, max(peaks.values()) / bandwidth * 2)
+    for metric, colour in reversed(colours(_ROOFS).items()):
+        if peak := peaks.get(metric):
+            ridge = peak / bandwidth
+            words = f"{metric_title(metric)}: {short(peak)} GFLOP/s from {ridge:.3g} FLOP per byte"
+            yield {"colour": colour, "intensity": left, "value": left * bandwidth}
+            yield {"colour": colour, "intensity": ridge, "value": peak, "tip": words}
+            yield {"colour": colour, "intensity": right, "value": peak}

@@ -1,0 +1,58 @@
+"""What a section of the page is made of."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from .charts import PALETTE
+
+_MOST_BYTES = 700_000  # of a section's charts, so that a page of any store stays small
+
+
+class Chart(NamedTuple):
+    title: str
+    caption: str
+    rows: list[dict[str, Any]]
+
+
+class Section(NamedTuple):
+    """`charts` are made as they are asked for. The first `shown` are drawn when the page opens."""
+
+    title: str
+    introduction: str
+    kind: str
+    charts: Iterable[Chart]
+    shown: int
+    legend: dict[str, str] | None = None  # a colour for each name
+
+
+def within_budget(charts: Iterable[Chart]) -> tuple[list[Chart], bool]:
+    """The first charts, and whether those are all."""
+    kept, size = [], 0
+    for chart in charts:
+        size += len(as_json(chart))
+        if size > _MOST_BYTES:
+            return kept, False
+        kept.append(chart)
+    return kept, True
+
+
+def as_json(data: object) -> str:
+    """Without `<`, so that nothing in it can end the script element that holds it."""
+    return json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+
+
+def colours(names: Iterable[str]) -> dict[str, str]:
+    return {name: PALETTE[at % len(PALETTE)] for at, name in enumerate(dict.fromkeys(names))}
+
+
+def short(value: float) -> str:
+    """Four or more digits, as a chart has room for."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def scale_of(unit: str | None, value: float) -> tuple[float, str]:
+    """The factor and the unit in which figures of about this size read best."""
+    if unit == "s" and abs(value) < 1:
+        return (1e6, "µs") if abs(value) < 1e-3 else (1e3, "ms")
+    return 1, unit or ""

@@ -1,0 +1,99 @@
+"""The sections on workloads: BLAS rates by size, and tests that have no shared metric."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from benchlab._analysis.grouping import firsts, ids_by
+from benchlab._analysis.overview import Overview
+from benchlab._analysis.rows import Rows, best_of, each_distinct, records
+from benchlab._analysis.wording import Places, case_title, joined, sizes
+
+from .charts import PALETTE
+from .devices import bars
+from .section import Chart, Section, colours, short
+
+_MOST_POINTS = 200  # of a line
+_MOST_TESTS = 200
+
+
+def blas_rates(rows: Rows, place: Places) -> Section:
+    """Colours tell devices apart where they ran the same function, and else data types."""
+    figures = rows.figures[rows.figures["ok"] & (rows.figures["metric"] == "blas.rate")]
+    size = each_distinct(
+        rows.cells(figures, "params")["params"].cat.remove_unused_categories(),
+        lambda params: max(sizes(params).values(), default=np.nan),
+    )
+    figures = figures.assign(size=size).dropna(subset="size")
+    owners = _owners(rows, figures, place)
+    figures = figures.assign(owner=owners)[owners.isin(owners.unique()[: len(PALETTE)])]
+    points = best_of(figures, ids_by(figures, "owner", "test", "data_type", "unit", "size"))
+    by_device = points.drop_duplicates(["owner", "test"])["test"].duplicated().any()
+    series = points["owner"] if by_device else points["data_type"].astype(object).fillna("unknown")
+    points = points.assign(series=series)
+    legend = colours(series.unique())
+    extent = owners.nunique() > len(PALETTE)
+    return Section(
+        "BLAS rates",
+        "Workloads, not peaks: the best rate at each size, whatever the other arguments."
+        + f" Only the first {len(PALETTE)} devices are drawn." * extent,
+        "sizes",
+        _size_charts(points, legend, by_device),
+        shown=6,
+        legend=legend,
+    )
+
+
+def _owners(rows: Rows, figures: pd.DataFrame, place: Places) -> "pd.Series[str]":
+    """A sweep that names no device is a folder of files, so that folder names it."""
+    facts = rows.facts(figures, "device", "system", "source")
+    ids = ids_by(facts, "device", "system", "source")
+    names = [
+        run["device"] or run["system"] or re.split(r"[/\\]", place(run["source"]))[0]
+        for run in records(facts.take(firsts(ids)))
+    ]
+    return pd.Series(np.array(names, object)[ids], figures.index, dtype=object)
+
+
+def _size_charts(points: pd.DataFrame, legend: dict[str, str], by_device: bool) -> Iterator[Chart]:
+    ids = ids_by(points, "test", "unit", "data_type" if by_device else "owner")
+    charts = (chart for _, chart in points.groupby(ids))
+    for chart in sorted(charts, key=lambda chart: -chart["value"].max()):
+        lines = [line.sort_values("size") for _, line in chart.groupby("series", sort=False)]
+        shown = records(pd.concat([line.iloc[:: -(-len(line) // _MOST_POINTS)] for line in lines]))
+        first = shown[0]
+        yield Chart(
+            joined(first["test"] or "BLAS", by_device and first["data_type"], by=" "),
+            joined(first["unit"], not by_device and first["owner"], by=" · "),
+            [
+                {
+                    "size": point["size"],
+                    "value": point["value"],
+                    "colour": legend[point["series"]],
+                    "tip": f"{point['series']} · {short(point['value'])} {point['unit']} "
+                    f"at {point['size']:,.0f}",
+                }
+                for point in shown
+            ],
+        )
+
+
+def other_tests(overview: Overview, place: Places) -> Section:
+    """Only those that several runs have: one bar alone says no more than the table."""
+    tests = overview.workloads[overview.workloads["ok"] & overview.workloads["metric"].isna()]
+    tests = tests[tests["case_key"].duplicated(keep=False)]
+    ids = ids_by(tests, "case_key")
+    named = records(overview.rows.described(tests.take(firsts(ids)[:_MOST_TESTS])))
+    return Section(
+        "Other tests",
+        "Tests with no shared metric that were run more than once."
+        + f" Only the first {_MOST_TESTS} are drawn." * bool(ids.max(initial=0) >= _MOST_TESTS),
+        "bars",
+        (
+            bars(overview.rows, case_title(figure), tests[ids == number], place)
+            for number, figure in enumerate(named)
+        ),
+        shown=4,
+    )
