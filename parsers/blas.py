@@ -1,12 +1,14 @@
 """The output of hipblas-bench, rocblas-bench and hipblaslt-bench."""
 
+from itertools import repeat
+
 from lark import Token, Tree
 
 from . import blas_columns as columns
 from .blas_columns import Arguments, Echo, Layout, Misfit
 from .blas_preamble import Banner, Command, command_in, describe_versions, tool_named_in
 from .fields import collapse, integer, is_number
-from .lines import line_of, parse_lines
+from .lines import line_of, parse_lines, tokens_of
 from .records import Figure, Format, Parsed, Run
 
 _NO_ECHO = Echo()
@@ -36,7 +38,7 @@ class _Reader:
         lines += range(line_of(token), line_of(token) + token.rstrip("\n").count("\n") + 1)
 
     def banner_lines(self, tree: Tree[Token]) -> None:
-        for token in tree.scan_values(lambda _: True):
+        for token in tokens_of(tree):
             if token.type == "QUERY" or self.run is not None:
                 self.banner, self.run = Banner(), None
             if token.type == "QUERY":
@@ -79,11 +81,37 @@ class _Reader:
         self.account(token, self.parsed.facts)
 
     def blocks(self, token: Token) -> None:
-        is_header = True
-        for line, text in enumerate(token.split("\n"), line_of(token)):
-            if text:
-                (self.header if is_header else self.row)(text, line)
-                is_header = not is_header
+        lines = [
+            (text, line) for line, text in enumerate(token.split("\n"), line_of(token)) if text
+        ]
+        for (header, header_line), (row, line) in zip(lines[::2], lines[1::2], strict=True):
+            self.header(header, header_line)
+            if not self.add_plain_row(row, line):
+                self.row(row, line)
+
+    def add_plain_row(self, text: str, line: int) -> bool:
+        """The bulk of most logs in few steps: one more row of a run, with only measurements."""
+        layout, run = self.layout, self.run
+        if not (layout and layout.is_plain and run and run.tool == layout.tool):
+            return False
+        if self.commands or self.winner_follows or line == self.cut_line:
+            return False
+        front, *cells = text.rstrip(", ").rsplit(",", len(layout.results))
+        try:
+            cases, context, _, self.shape = columns.arguments_of(layout, front, run.tool, _NO_ECHO)
+            if len(list(map(float, cells))) != len(cases):
+                return False
+        except ValueError:
+            return False
+        self.latest = list(map(Figure, repeat(run), cases, map(str.strip, cells), repeat(line)))
+        for figure in self.latest if context else ():
+            figure.context = context
+        self.parsed.figures += self.latest
+        self.lone_header = None
+        return True
+
+    def lone_header_line(self, token: Token) -> None:
+        self.header(token.rstrip("\n"), line_of(token))
 
     def lone_row(self, token: Token) -> None:
         self.row(token.rstrip("\n"), line_of(token))
@@ -99,6 +127,8 @@ class _Reader:
         if layout.measurements and (layout.tool or self.tool or layout.names_blas_arguments):
             self.layout, self.lone_header = layout, line
             self.parsed.facts.append(line)
+            for name in layout.unknown_results:
+                self.parsed.warn(line, f"the column '{name}' is not known, so it gives no rows")
         else:
             self.layout = None
 
@@ -131,18 +161,20 @@ class _Reader:
         tool = layout.tool or self.tool or "rocblas-bench"
         arguments = columns.arguments_of(layout, front, tool, _NO_ECHO)
         for place, _ in layout.measurements:
-            if not is_number(cells[place]):
+            if cells[place] and not is_number(cells[place]):
                 raise Misfit(f"its {layout.results[place]} is '{cells[place]}'")
         if not self.lone_header and self.shape and arguments.shape != self.shape:
             raise Misfit("it is unlike the row below the header")
         self.shape = arguments.shape
+        for name in (layout.results[place] for place, _ in layout.measurements if not cells[place]):
+            self.parsed.warn(line, f"this row's {name} is empty")
         context = arguments.context
         if self.commands and (command := self.command_of(layout, arguments)):
             arguments = columns.arguments_of(layout, front, tool, command.echo)
             context = {**context, "command": command.text}
         if line == self.cut_line and not text.rstrip().endswith(","):
-            if columns.is_verification(layout.results[-1]):
-                raise Misfit("its verification is cut")
+            if layout.order or columns.may_hide_failure(layout.results[-1], cells[-1]):
+                raise Misfit("it is cut")
             self.parsed.warn_cut(line)
             cells[-1] = ""
         if layout.extras or layout.candidate:
@@ -227,7 +259,7 @@ _HANDLERS = {
     "WINNER": _Reader.winner,
     "SOLUTION": _Reader.solution,
     "BLOCKS": _Reader.blocks,
-    "HEADER": _Reader.blocks,
+    "HEADER": _Reader.lone_header_line,
     "ROW": _Reader.lone_row,
     "BROKEN_HEADER": _Reader.broken_header,
     "BAD_ARGUMENTS": _Reader.bad_arguments,
@@ -250,6 +282,9 @@ def parse(text: str) -> Parsed:
 FORMAT = Format(
     name="blas-bench",
     description="The console output of hipblas-bench, rocblas-bench and hipblaslt-bench",
-    markers=("blas-", "blaslt-", "BLAS-", "blas(us)", ",us", "Query device", "** On entry to"),
+    markers=(
+        *("-Gflops", "-GB/s", "-GFLOPS", "-gflops", "blas-us", "blas(us)", ",us", "-bench "),
+        *("Query device", "** On entry to"),
+    ),
     parse=parse,
 )

@@ -15,6 +15,11 @@ _MEASUREMENT = re.compile(
 _METHOD = re.compile(
     r"iters|freq|MCLK|efficiency|gran|^num_cu|tiles_per_cu|^mem_\w+_bytes|^sou?lution_index"
 )
+# Columns that follow the rates: the host's reference, errors, the solution, adaptive timing.
+_AFTERWORD = re.compile(
+    r"cpu|error|^[ar]tol$|kernel_name|gcnarch|^(?:cus|batch|samples|status|cv|rel_iqr)$|_us$",
+    re.IGNORECASE,
+)
 _SIZES = frozenset(("m", "n", "k", "lda", "ldb", "ldc", "ldd", "incx", "incy", "batch_count"))
 _MODES = frozenset(("transa", "transb", "uplo", "side", "diag", "a_type", "d_type"))
 _CELL = re.compile(r"""(?:"[^"]*"|\([^()]*\)|[^,])*,""")
@@ -51,8 +56,11 @@ class Layout:
     results: tuple[str, ...]
     measurements: tuple[tuple[int, str], ...]  # a place in `results`, and its unit
     extras: tuple[tuple[int, str], ...]  # the other places, and their names
+    unknown_results: tuple[str, ...]  # named like a measurement, but none that is known
     statistic: Statistic
     is_combined: bool  # the oldest rocblas prints "rate(time)" in one cell
+    order: tuple[int, ...] | None  # where a spreadsheet has moved arguments behind results
+    is_plain: bool  # arguments, then nothing but measurements
 
     @property
     def names_blas_arguments(self) -> bool:
@@ -71,6 +79,8 @@ def layout_of(header: str) -> Layout:
         candidate, _, header = header[1:].partition("]")
     header, combined = re.subn(r"(\w+)-Gflops ?\(us\)", r"\1-Gflops,\1-us", header.strip(":, "))
     names = _cells(header)
+    order = _arguments_first(names)
+    names = [names[place] for place in order] if order else names
     found = [_MEASUREMENT.fullmatch(name) for name in names]
     first = next((place for place, match in enumerate(found) if match), len(names))
     units: dict[str, tuple[int, str]] = {}
@@ -88,15 +98,31 @@ def layout_of(header: str) -> Layout:
         tuple(names[first:]),
         tuple(units.values()),
         tuple(extras),
+        tuple(n for n, match in zip(names, found, strict=True) if "blas" in n and not match),
         "median" if "samples" in names else "mean",
         bool(combined),
+        order,
+        is_plain=bool(first) and not (extras or candidate or combined or order),
     )
+
+
+def _arguments_first(names: list[str]) -> tuple[int, ...] | None:
+    first = next((n for n, name in enumerate(names) if _MEASUREMENT.fullmatch(name)), len(names))
+    if not any(_role(name) in ("function", "size", "mode") for name in names[first:]):
+        return None
+    is_result = [bool(_MEASUREMENT.fullmatch(name) or _AFTERWORD.search(name)) for name in names]
+    is_rate = [bool(_MEASUREMENT.fullmatch(name)) for name in names]
+    return tuple(sorted(range(len(names)), key=lambda n: (is_result[n], not is_rate[n])))
 
 
 def split_row(layout: Layout, row: str) -> tuple[str, list[str]]:
     """A row's text in front of its measurements, and its cells from there on."""
     if layout.is_combined:
         row = re.sub(r"(?<=\d) ?\(([^(),]*)\)", r",\1", row)
+    if layout.order:
+        if len(cells := _cells(row.strip(", "))) != len(layout.order):
+            raise Misfit(_count_differs(layout, len(cells)))
+        row = ",".join(cells[place] for place in layout.order)
     cells = row.rstrip(", ").rsplit(",", len(layout.results))
     front = cells.pop(0) if layout.arguments else ""
     if len(cells) != len(layout.results):
@@ -125,7 +151,7 @@ def arguments_of(layout: Layout, front: str, tool: str, echo: Echo) -> Arguments
             context[name] = cell
         elif role != "function" and cell:
             params.append((name, cell))
-    named = dict(zip(layout.arguments, cells, strict=True))
+    named = dict(zip(map(str.lower, layout.arguments), cells, strict=True))
     test = "matmul" if tool == "hipblaslt-bench" else named.get("function") or echo.function
     data_type = named.get("a_type") or named.get("d_type") or echo.precision
     shared = flat_json(params)
@@ -138,23 +164,28 @@ def arguments_of(layout: Layout, front: str, tool: str, echo: Echo) -> Arguments
 
 @lru_cache(maxsize=1024)
 def _role(name: str) -> str:
-    if name == "function":
-        return name
+    if name.lower() == "function":
+        return "function"
     if _METHOD.search(name):
         return "method"
     return "size" if name.lower() in _SIZES else "mode" if name.lower() in _MODES else "param"
 
 
-def is_verification(name: str) -> bool:
-    return "error" in name or name in ("atol", "rtol")
+def _is_verification(name: str) -> bool:
+    return "error" in name.lower() or name.lower() in ("atol", "rtol")
+
+
+def may_hide_failure(name: str, cut_cell: str) -> bool:
+    """Whether the whole cell could say that the row's verification failed."""
+    return _is_verification(name) and (cut_cell in ("0", "0.") or not _is_small(cut_cell))
 
 
 def failed_verification(extras: dict[str, str]) -> str | None:
     """The evidence that the library's answer was wrong, if the row has any."""
     for name, cell in extras.items():
-        if not is_verification(name):
+        if not _is_verification(name):
             continue
-        is_large = name.startswith("norm") and is_number(cell) and not _is_small(cell)
+        is_large = name.lower().startswith("norm") and is_number(cell) and not _is_small(cell)
         if is_large or cell.lstrip("-").lower() in ("failed", "nan"):
             return f"verification failed: {name} is {cell}"
     return None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from .blas_columns import Echo
@@ -27,10 +28,10 @@ class _Card(NamedTuple):
 def _card(description: str) -> _Card:
     name, *lines = description.split("\n")
     # hipblas draws a rule after the name; the last dash of "xnack-" is part of it.
-    name = " ".join(word for word in name.split() if word.strip("-"))
+    name = " ".join(word for word in name.rstrip(",").split() if word.strip("-"))
     memory = clock = None
     context = []
-    for item in ", ".join(lines).replace(" @ ", ", ").split(","):
+    for item in ", ".join(lines).replace('"', "").replace(" @ ", ", ").split(","):
         item = item.strip().replace("MHz", " MHz")
         words = item.split()
         if item.startswith("with "):
@@ -93,7 +94,7 @@ def command_in(line: str) -> Command:
     words = line.replace("\\\n", " ").split()
     start = next(place for place, word in enumerate(words) if "-bench" in word)
     flat = [part for word in words[start:] for part in word.strip(";").split("=", 1)]
-    options = dict(zip(flat, flat[1:], strict=False))
+    options = dict(pairwise(flat))
 
     def option(*names: str) -> str | None:
         value = next((options[name].strip("'\"") for name in names if name in options), "")

@@ -27,6 +27,12 @@ def parse(text: str) -> Parsed:
     return parsed
 
 
+def _shows_whole(names: list[str], cells: list[str]) -> bool:
+    last = max(map(names.index, _REQUIRED))
+    has_four_decimals = names[last] == "value" and len(cells[-1].partition(".")[2]) == 4
+    return len(cells) > last + 1 or (len(cells) == last + 1 and has_four_decimals)
+
+
 def _entries(text: str, parsed: Parsed) -> Iterator[tuple[int, Entry]]:
     cut_line = None if text.endswith("\n") else text.count("\n") + 1
     names: list[str] = []
@@ -36,7 +42,7 @@ def _entries(text: str, parsed: Parsed) -> Iterator[tuple[int, Entry]]:
             parsed.facts.append(line)
         elif not names:
             continue
-        elif line == cut_line and len(cells) <= max(map(names.index, _REQUIRED)) + 1:
+        elif line == cut_line and not _shows_whole(names, cells):
             parsed.warn_cut(line)
         elif any(cells[len(names) :]) or len(cells) <= names.index("unit"):
             if sum(map(bool, cells)) > 1:

@@ -33,14 +33,16 @@ def add_figure(parsed: Parsed, run: Run, case: Case, entry: Entry, line: int | N
     stated = (entry.get("status") or "ok").lower()
     status = facts.STATUSES.get(stated, "failed")
     name = " ".join(filter(None, (case.test, case.variant))) or "an entry"
-    if status != "ok":
+    if case.test is None:
+        parsed.warn(line, f"not read: {name} names no test")
+    elif status != "ok":
         parsed.figures.append(Figure(run, case, None, line, status, reason or stated))
     elif value is None or not is_number(value):
         fault = "there is no figure" if value is None else f"'{value}' is not a number"
         parsed.figures.append(Figure(run, case, None, line, "failed", fault))
         parsed.warn(line, f"{name}: {fault}")
-    elif case.test is None or case.unit is None:
-        parsed.warn(line, f"not read: {name} = {value} lacks its test or unit")
+    elif case.unit is None:
+        parsed.warn(line, f"not read: {name} = {value} has no unit")
     else:
         parsed.figures.append(Figure(run, case, value, line))
 

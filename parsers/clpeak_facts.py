@@ -1,7 +1,7 @@
 """What all of clpeak's forms say alike: a device's properties, and why a test gave no figure."""
 
 from .fields import collapse, integer, size_in_bytes, split_bracket
-from .records import Run, Status
+from .records import UNFINISHED, Run, Status
 
 TOOL = "clpeak"
 
@@ -63,4 +63,4 @@ def verdict(words: str) -> tuple[Status, str]:
         return "unsupported", reason
     if lower.startswith("skipped"):
         return "skipped", reason
-    return "failed", reason or "the run ended before the figure was printed"
+    return "failed", reason or UNFINISHED

@@ -1,53 +1,18 @@
 """clpeak's console text. Other programs' lines may stand anywhere in it."""
 
-from dataclasses import dataclass, field
-from functools import lru_cache
+from collections import deque
+from itertools import repeat
 
 from lark import Token
 
 from . import clpeak_facts as facts
-from .fields import collapse, integer, is_number, split_bracket
-from .lines import Node, indent_of, line_of, parse_lines
-from .records import Case, Figure, Format, Parsed, Run
+from .clpeak_rows import OpenTest, Printed, case_of, cases_of, figure_in, is_known_label
+from .fields import collapse, integer, split_bracket
+from .lines import Node, indent_of, line_of, parse_lines, tokens_of
+from .records import UNFINISHED, Case, Figure, Format, Parsed, Run
 
-_UNIT_ENDINGS = ("FLOPS", "OPS", "B/s", "exel/s", "exels/s", "TEXELS", "GBPS")
-_TIME_UNITS = ("s", "ms", "us", "µs", "\u03bcs", "ns")
+_NEAR = 40  # lines: further from clpeak's last, `name : 1.23` is some other program's
 _OWN_PROPERTIES = ("Driver version", "Compute units", "Clock frequency", "Arch", "VRAM", "ISA")
-_TITLE_WORDS = ("compute", "bandwidth", "latency", "GEMM", "mma", "MMA", "matrix", "Atomic")
-
-
-@lru_cache(maxsize=4096)
-def _case(title: str, label: str | None, unit: str | None) -> Case:
-    return Case(collapse(title), collapse(label), unit, statistic="mean")
-
-
-def _figure_in(words: str) -> tuple[str, str | None, str] | None:
-    """The number that the words begin with, its unit if it has one, and what follows."""
-    number, _, rest = words.partition(" ")
-    if not is_number(number):
-        return None
-    unit, _, remark = rest.strip().partition(" ")
-    if unit in _TIME_UNITS or unit.endswith(_UNIT_ENDINGS):
-        return number, unit, remark.strip()
-    # "64 warnings generated." can land where the figure belongs.
-    is_figure = not rest or rest.lstrip().startswith("(") or _has_two_decimals(number)
-    return (number, None, rest.strip()) if is_figure else None
-
-
-def _has_two_decimals(number: str) -> bool:
-    return number[-3:-2] == "." and number[-2:].isdigit()
-
-
-@dataclass
-class _Test:
-    title: str
-    unit: str | None
-    indent: int
-    line: int
-    cases: set[Case] = field(default_factory=set)
-    row_indent: int | None = None
-    spacing: int | None = None  # lines from the title to the first row: 2 where they were doubled
-    last_line: int = 0
 
 
 class _Reader:
@@ -57,8 +22,8 @@ class _Reader:
         self.backend: str | None = None
         self.platform: str | None = None
         self.run: Run | None = None
-        self.test: _Test | None = None
-        self.others: list[Token] = []  # unread lines since the last line that was clpeak's
+        self.test: OpenTest | None = None
+        self.others: deque[Token] = deque(maxlen=_NEAR)  # unread since clpeak's last line
         self.waiting: Figure | None = None  # a label whose figure may yet come on its own line
 
     def read(self, nodes: list[Node]) -> Parsed:
@@ -66,7 +31,7 @@ class _Reader:
             if isinstance(node, Token):
                 _HANDLERS[node.type](self, node)
             elif node.data == "device":
-                self.device(*node.children)  # type: ignore[arg-type]
+                self.device(*tokens_of(node))
             else:
                 self.read(node.children)
         return self.parsed
@@ -89,30 +54,28 @@ class _Reader:
 
     def device(self, heading: Token, *lines: Token) -> None:
         """Other programs print `Device: ...` too, so it begins a run only where one can begin."""
-        properties = [
-            (key.strip(), value, line_of(token))
-            for token in lines
-            if token.type == "PROPERTY"
-            for key, _, value in [token.partition(":")]
+        (title, name, _), *properties = [
+            (key.strip(), value, line)
+            for token in (heading, *lines)
+            if token.type != "OTHER"
+            for line, text in enumerate(token.split("\n"), line_of(token))
+            if text
+            for key, _, value in [text.partition(":")]
         ]
         is_own = any(key in _OWN_PROPERTIES for key, _, _ in properties)
-        key, _, name = heading.partition(":")
         if is_own or self.backend or not self.run or indent_of(heading) or self.platform is None:
             self.end_run(heading)
-            words = key.split()
+            words = title.split()
             self.backend = self.backend if words[0] == "Device" else words[0]
             self.run = self.new_run(name, line_of(heading))
             self.run.device_index = integer(words[-1])
             if is_own:
                 self.recognise(self.run)
             for key, value, line in properties:
-                self.device_property(self.run, key, value.strip(), line)
-        self.others = [token for token in lines if token.type == "OTHER"]
-
-    def device_property(self, run: Run, key: str, value: str, line: int) -> None:
-        if line != self.cut_line:
-            facts.set_property(run, key, value)
-            self.parsed.facts.append(line)
+                if line != self.cut_line:
+                    facts.set_property(self.run, key, value)
+                    self.parsed.facts.append(line)
+        self.others.extend(token for token in lines if token.type == "OTHER")
 
     def new_run(self, device: str | None, line: int) -> Run:
         backend = self.backend or ("OpenCL" if device or self.platform else None)
@@ -134,6 +97,23 @@ class _Reader:
         title, unit = split_bracket(text) if token.type == "TITLE" else (text, None)
         self.begin_test(title, unit, token)
 
+    def whole_tests(self, token: Token) -> None:
+        self.end_test()
+        line, figures = line_of(token), self.parsed.figures
+        run = self.current_run(line)
+        for block in token.split("\n\n")[:-1]:
+            heading, *cells = block.replace(":", "\n").split("\n")
+            title, unit, cases = cases_of(heading, *cells[::2])
+            values, lines = map(str.strip, cells[1::2]), range(line + 1, line + 1 + len(cases))
+            figures += map(Figure, repeat(run), cases, values, lines)
+            self.parsed.facts.append(line)
+            if len(cases) * 2 < len(cells):
+                for number, row in enumerate(block.split("\n")[len(cases) + 1 :], lines.stop):
+                    self.stray(number, row)
+            start, line = line, line + len(cells) // 2 + 2
+        indent, row_indent = indent_of(heading), indent_of(cells[0])
+        self.test = OpenTest(title, unit, indent, start, line - 2, set(cases), row_indent, 1)
+
     def bare_title(self, token: Token) -> None:
         if self.test and self.test.unit:
             self.others.append(token)  # prose, unless a row with its own unit follows
@@ -143,18 +123,18 @@ class _Reader:
     def begin_test(self, title: str, unit: str | None, token: Token) -> None:
         self.end_test()
         line = line_of(token)
-        self.test = _Test(title, unit, indent_of(token), line, last_line=line)
+        self.test = OpenTest(title, unit, indent_of(token), line, line)
 
     def end_test(self) -> None:
         test, self.test, self.waiting = self.test, None, None
-        self.others = []
+        self.others.clear()
         if test and test.unit and not test.cases and self.run in self.parsed.runs[-1:]:
             self.parsed.warn(test.line, f"the test '{test.title}' has no results")
 
     def known_rows(self, token: Token) -> None:
         line = line_of(token)
         if self.others:
-            self.look_for_title(indent_of(token), None)
+            self.look_for_title(indent_of(token), has_unit=False)
         test = self.test
         if not test or not test.unit:
             for offset, row in enumerate(token.split("\n")):
@@ -166,7 +146,7 @@ class _Reader:
         for row in token.split("\n"):
             if row:
                 label, _, value = row.partition(":")
-                case = _case(test.title, label, test.unit)
+                case = case_of(test.title, label, test.unit)
                 if case in seen or not self.test:
                     self.test = None
                     self.stray(line, row)
@@ -177,14 +157,13 @@ class _Reader:
             line += 1
 
     def row(self, token: Token) -> None:
-        label, _, words = token.partition(":")
-        words, line = words.strip(), line_of(token)
-        figure = _figure_in(words)
+        label, _, words = (part.strip() for part in token.partition(":"))
+        figure, line = figure_in(words), line_of(token)
         if figure or words.startswith("["):
-            self.look_for_title(indent_of(token), figure)
+            self.look_for_title(indent_of(token), has_unit=bool(figure and figure.unit))
         test = self.test
-        if test and self.belongs(test, token, label.strip(), figure is not None):
-            case = _case(test.title, label, (figure and figure[1]) or test.unit)
+        if test and self.belongs(test, token, label, words):
+            case = case_of(test.title, label, (figure and figure.unit) or test.unit)
             if case not in test.cases and (case.unit or not figure):
                 self.note_layout(test, token)
                 test.cases.add(case)
@@ -193,31 +172,24 @@ class _Reader:
                 return
         if figure and line == self.cut_line and test:
             self.parsed.warn_cut(line)
-        elif figure and (figure[1] or _has_two_decimals(figure[0])):
+        elif figure and (is_known_label(label) or self.looks_like_row(figure, line)):
             self.stray(line, token)
         else:
             self.others.append(token)
 
-    def belongs(self, test: _Test, token: Token, label: str, has_figure: bool) -> bool:
-        """Whether a `label : words` line is a row of the test, or some other program's."""
-        if label.rstrip("0123456789") in ("float", "double", "half", "int", "char", "short"):
+    def belongs(self, test: OpenTest, token: Token, label: str, words: str) -> bool:
+        if is_known_label(label):
             return True
-        if label.startswith(("enqueue", "memcpy")) or label in ("dispatch", "roundtrip"):
-            return True
-        if not self.run and not self.backend and not any(w in test.title for w in _TITLE_WORDS):
-            return False
-        indent = indent_of(token)
-        expected = test.indent + 2 if test.row_indent is None else test.row_indent
-        if expected > test.indent and indent > test.indent:
-            return indent == expected or (has_figure and test.row_indent is None)
-        # Without indentation, only a place in an unbroken list of rows shows a row.
-        if indent != test.indent or test.row_indent not in (None, indent):
-            return False
-        is_listed = line_of(token) - test.last_line <= (test.spacing or 2) and not self.others
-        stated = token.partition(":")[2].lstrip().startswith(("[", "unsupported", "not "))
-        return is_listed and (has_figure or stated) and label.count(" ") < 2
+        is_clpeak = bool(self.run or self.backend) or test.has_known_title
+        place = indent_of(token), line_of(token)
+        return is_clpeak and test.lays_out(label, words, *place, is_adjacent=not self.others)
 
-    def note_layout(self, test: _Test, token: Token) -> None:
+    def looks_like_row(self, figure: Printed, line: int) -> bool:
+        lines = (*self.parsed.facts[-1:], *(f.line or 0 for f in self.parsed.figures[-1:]))
+        is_near = line - max(lines, default=-_NEAR) < _NEAR
+        return is_near and figure.is_whole and figure.remark[:1] in ("", "(")
+
+    def note_layout(self, test: OpenTest, token: Token) -> None:
         if test.row_indent is None:
             test.row_indent = indent_of(token)
             test.spacing = min(line_of(token) - test.line, 2)
@@ -225,13 +197,13 @@ class _Reader:
         if self.others:
             prose = (t for t in self.others if indent_of(t) > test.indent)  # --describe
             self.parsed.noise += map(line_of, prose)
-        self.others, self.waiting = [], None
+        self.others.clear()
+        self.waiting = None
 
-    def look_for_title(self, indent: int, figure: tuple[str, str | None, str] | None) -> None:
+    def look_for_title(self, indent: int, has_unit: bool) -> None:
         """Titles are an open set: an unread line above a row may be one."""
         test = self.test
-        has_unit = figure is not None and figure[1] is not None
-        above = [t for t in self.others if indent_of(t) < indent] or self.others[-1:]
+        above = [t for t in self.others if indent_of(t) < indent] or list(self.others)[-1:]
         if test and test.indent:
             above = [t for t in above if indent_of(t) == test.indent]
         if not above or not (self.run or self.backend or above[-1].type == "BARE_TITLE"):
@@ -248,8 +220,8 @@ class _Reader:
             self.begin_test(text, None, above[-1])  # its rows have no unit, and are reported
 
     def add(self, case: Case, words: str, line: int) -> None:
-        run, figure = self.current_run(line), _figure_in(words)
-        if line == self.cut_line and not (figure and self.is_whole(*figure)):
+        run, figure = self.current_run(line), figure_in(words)
+        if line == self.cut_line and not (figure and figure.is_whole):
             self.parsed.warn_cut(line)
             if not words:
                 self.parsed.figures.append(Figure(run, case, None, line, *facts.verdict(words)))
@@ -261,13 +233,9 @@ class _Reader:
             self.waiting = Figure(run, case, None, line, *facts.verdict(words))
             self.parsed.figures.append(self.waiting)
             if not words:
-                self.parsed.warn(line, "the run ended before this figure was printed")
+                self.parsed.warn(line, UNFINISHED)
             elif words[0].isdigit() and " " not in words:
                 self.parsed.warn(line, f"'{words}' is not a number")
-
-    @staticmethod
-    def is_whole(number: str, unit: str | None, remark: str) -> bool:
-        return unit is not None or _has_two_decimals(number)
 
     def lone_figure(self, token: Token) -> None:
         figure, self.waiting = self.waiting, None
@@ -282,8 +250,8 @@ class _Reader:
     def latency(self, token: Token) -> None:
         self.end_test()
         title, _, words = token.partition(":")
-        figure = _figure_in(words := words.strip())
-        self.add(_case(title, None, (figure and figure[1]) or "us"), words, line_of(token))
+        figure = figure_in(words := words.strip())
+        self.add(case_of(title, None, (figure and figure.unit) or "us"), words, line_of(token))
 
     def missing(self, token: Token) -> None:
         if self.test and not self.test.cases and self.test.unit:
@@ -291,15 +259,15 @@ class _Reader:
             return
         self.end_test()
         title = "Half-precision compute" if "half" in token else "Double-precision compute"
-        self.add_verdict(_case(title, None, None), token)
+        self.add_verdict(case_of(title, None, None), token)
 
     def verdict(self, token: Token) -> None:
         test = self.test
         if token.lstrip().startswith("["):
-            self.look_for_title(indent_of(token), ("", None if test and test.unit else "", ""))
+            self.look_for_title(indent_of(token), has_unit=not (test and test.unit))
             test = self.test
         if test and (self.run or self.backend) and not test.cases:
-            case = _case(test.title, None, test.unit)
+            case = case_of(test.title, None, test.unit)
             test.cases.add(case)
             self.parsed.facts.append(test.line)
             self.add_verdict(case, token)
@@ -334,6 +302,7 @@ class _Reader:
 _HANDLERS = {
     "BACKEND": _Reader.backend_line,
     "PLATFORM": _Reader.platform_line,
+    "TESTS": _Reader.whole_tests,
     "TITLE": _Reader.title,
     "BARE_TITLE": _Reader.bare_title,
     "ROWS": _Reader.known_rows,
@@ -363,8 +332,8 @@ FORMAT = Format(
         "(GBPS)",
         "OPS)",
         "-precision compute",
-        "emory bandwidth",
-        "launch latency",
+        "Global memory",
+        "Kernel launch",
         "Driver version",
         "Backend: ",
         "no platforms found",

@@ -4,12 +4,12 @@ from xml.etree.ElementTree import Element
 
 from . import clpeak_facts as facts
 from .clpeak_entries import add_figure, case_of, run_of
-from .documents import HEAD, xml_roots
+from .documents import xml_roots
 from .records import Format, Parsed
 
 
 def _claims(text: str) -> bool:
-    return "<clpeak " in text[:HEAD] or "<clpeak>" in text[:HEAD]
+    return "<clpeak " in text or "<clpeak>" in text
 
 
 def parse(text: str) -> Parsed:

@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
@@ -16,6 +17,7 @@ from .records import Parsed, ParseError
 MAX_NESTING = 100
 HEAD = 8192  # how far into a file `claims` needs to look
 
+_XML_PIECE = 2**18
 _TOO_DEEP = f"nested over {MAX_NESTING} deep"
 _KEPT = "what came before it is kept"
 
@@ -30,10 +32,8 @@ def xml_roots(text: str, root: str, parsed: Parsed) -> Iterator[Element]:
         line, counted = line + text.count("\n", counted, start), start
         closing = text.find(f"</{root}>", start, limit)
         body = text[start : limit if closing < 0 else closing + len(root) + 3]
-        parser = XMLParser()
         try:
-            parser.feed(body)
-            element: Element | None = parser.close()
+            element: Element | None = _whole_xml(body)
         except XmlError as error:
             fault = "the XML ends early" if closing < 0 else f"bad XML ({ErrorString(error.code)})"
             parsed.warn(line + error.position[0] - 1, f"{fault}; {_KEPT}")
@@ -41,6 +41,22 @@ def xml_roots(text: str, root: str, parsed: Parsed) -> Iterator[Element]:
         if element is not None:
             _check_depth(element)
             yield element
+
+
+def _whole_xml(body: str) -> Element:
+    """Fed in pieces, so that endless nesting is refused before it has filled the memory."""
+    builder = TreeBuilder()
+    holder = builder.start("document", {})
+    parser = XMLParser(target=builder)
+    for start in range(0, len(body), _XML_PIECE):
+        parser.feed(body[start : start + _XML_PIECE])
+        newest = holder
+        for _ in range(MAX_NESTING):
+            newest = newest[-1] if len(newest) else newest
+        if len(newest):
+            raise ParseError(_TOO_DEEP)
+    parser.close()
+    return holder[0]
 
 
 class _Salvager(TreeBuilder):
@@ -63,10 +79,8 @@ class _Salvager(TreeBuilder):
 
 def _salvage(body: str) -> Element | None:
     salvager = _Salvager()
-    try:
+    with suppress(XmlError):  # reported already
         XMLParser(target=salvager).feed(body)
-    except XmlError:
-        pass  # reported already
     if len(salvager.open) > 1 and not len(salvager.open[-1]):
         salvager.open[-2].remove(salvager.open[-1])  # its text may be half a number
     return salvager.root

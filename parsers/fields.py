@@ -19,7 +19,7 @@ def is_number(text: str) -> bool:
 
 def collapse(text: str | None) -> str | None:
     """The text with single blanks, or None if nothing is left."""
-    return " ".join(text.split()) or None if text else None
+    return " ".join(text.replace("\0", "").split()) or None if text else None
 
 
 def integer(text: str | None) -> int | None:

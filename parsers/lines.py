@@ -14,6 +14,10 @@ def parse_lines(grammar: str, text: str) -> tuple[list[Node], int | None]:
     return load(grammar).parse(text + "\n").children, text.count("\n") + 1
 
 
+def tokens_of(tree: Tree[Token]) -> list[Token]:
+    return [child for child in tree.children if isinstance(child, Token)]
+
+
 def line_of(token: Token) -> int:
     return token.line or 1
 

@@ -1,9 +1,9 @@
 """OpenCL-Benchmark's console text."""
 
-from lark import Token, Tree
+from lark import Token
 
 from .fields import collapse, integer, size_in_bytes, split_bracket
-from .lines import line_of, parse_lines
+from .lines import line_of, parse_lines, tokens_of
 from .records import Case, Figure, Format, Parsed, Run
 
 _TOOL = "opencl-benchmark"
@@ -35,8 +35,7 @@ class _Reader:
                 _set_fact(run, " ".join(key.split()), collapse(value))
                 self.parsed.facts.append(line_of(token))
 
-    def result(self, tree: Tree[Token]) -> None:
-        tokens = [token for token in tree.children if isinstance(token, Token)]
+    def result(self, tokens: list[Token]) -> None:
         parts = {token.type: " ".join(token.strip(" |()").split()) for token in tokens}
         line, test, variant = line_of(tokens[0]), parts["LABEL"], parts.get("DETAIL")
         value, _, unit = parts.get("MEASURE", "").partition(" ")
@@ -103,9 +102,9 @@ def parse(text: str) -> Parsed:
         if isinstance(node, Token):
             reader.line(node)
         elif node.data == "header":
-            reader.header(node.children)  # type: ignore[arg-type]
+            reader.header(tokens_of(node))
         else:
-            reader.result(node)
+            reader.result(tokens_of(node))
     return reader.parsed
 
 

@@ -72,5 +72,6 @@ FORMAT = Format(
     name="phoronix-text",
     description="Phoronix Test Suite text export",
     markers=(" Is Better", ", Kernel: ", "via the Phoronix Test Suite"),
+    hints=(" |=",),  # before 7.4 a block has no direction
     parse=parse,
 )

@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 Status = Literal["ok", "unsupported", "skipped", "failed", "superseded", "invalid"]
 Statistic = Literal["mean", "median", "best"]
 
+UNFINISHED = "the run ended before the figure was printed"  # the note of a label with no figure
+
 
 @dataclass(slots=True, eq=False)
 class Run:
@@ -94,7 +96,7 @@ class ParseError(Exception):
         self.line = line
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Format:
     """One form of one tool's output.
 
@@ -103,7 +105,8 @@ class Format:
     file to itself, and is recognised by `claims`, which should look at the beginning only.
 
     Markers are a few literal strings that stand on the form's headings. They also show where
-    results lie in a huge log, and what has been put in front of every line.
+    results lie in a huge log, and what has been put in front of every line. `hints` serve
+    only to recognise a log, so may stand on lines that begin with free text.
     """
 
     name: str
@@ -111,6 +114,7 @@ class Format:
     markers: tuple[str, ...]
     parse: Callable[[str], Parsed]
     claims: Callable[[str], bool] | None = None
+    hints: tuple[str, ...] = ()
     revision: int = 1  # raise it when the same text gives other rows: stores then parse it again
 
 

@@ -65,7 +65,8 @@ def _lines(name: str, explanation: "Explanation") -> Iterator[str]:
         roles[role] += 1
         word = "" if role == "blank" else role
         shown = printable(text[:_MOST_CHARACTERS]) + "..." * (len(text) > _MOST_CHARACTERS)
-        yield f"{number:>5} {terminal.styled(f'{word:<6}', _STYLES.get(role), sys.stdout)} | {shown}".rstrip()
+        word = terminal.styled(f"{word:<6}", _STYLES.get(role), sys.stdout)
+        yield f"{number:>5} {word} | {shown}".rstrip()
         yield from _outcomes(explanation, number, " " * 13)
     yield from _outcomes(explanation, None, "")
     yield "\nLines: " + ", ".join(f"{count} {role}" for role, count in roles.most_common())

@@ -61,15 +61,20 @@ def judge_run(figures: dict[str, list[tuple[float, int]]]) -> Iterator[tuple[int
         (fp64, row), (fp32, _) = max(figures["compute.fp64"]), max(figures["compute.fp32"])
         if fp64 > fp32 * rules.FP64_OVER_FP32:
             yield row, Finding("fp64_above_fp32", f"the run's best FP32 is only {fp32:g} GFLOP/s")
-    if memory or copies:
-        best = max(memory or copies)[0]
-        limit = best if memory else best * rules.MAP_OVER_COPY
-        what = "memory does" if memory else "best copy does"
-        for metric in _MAPS:
-            for value, row in figures.get(metric, ()):
-                if value > limit:
-                    evidence = f"no data moved: the run's {what} {best:g} GB/s"
-                    yield row, Finding("no_data_moved", evidence)
+    if memory:
+        yield from _empty_maps(figures, max(memory)[0], 1, "memory")
+    elif copies:
+        yield from _empty_maps(figures, max(copies)[0], rules.MAP_OVER_COPY, "best copy")
+
+
+def _empty_maps(
+    figures: dict[str, list[tuple[float, int]]], best: float, factor: int, what: str
+) -> Iterator[tuple[int, Finding]]:
+    evidence = f"no data moved: the run's {what} does {best:g} GB/s"
+    for metric in _MAPS:
+        for value, row in figures.get(metric, ()):
+            if value > best * factor:
+                yield row, Finding("no_data_moved", evidence)
 
 
 def _outlier(figures: list[tuple[float, int]]) -> tuple[int, str] | None:

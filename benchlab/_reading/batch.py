@@ -1,6 +1,8 @@
 """The work of one process on some files: their bytes in, a table and their outcomes out."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 import pyarrow as pa
@@ -57,6 +59,19 @@ def copy_of(name: str, original: str) -> Outcome:
     return Outcome(name, "copy", (Diagnostic("info", name, None, f"a copy of {original}"),))
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Looking for cycles among a batch's many small records would take a quarter of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def read_batch(items: Sequence[Document | Outcome], format: str | None) -> Batch:
     """Outcomes that are settled already pass through, so that all stay in the input's order."""
     builder = TableBuilder()

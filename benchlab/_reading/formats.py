@@ -1,4 +1,4 @@
-"""Every format that can be read: benchlab's own, and those of the `benchlab.formats` entry points."""
+"""All formats: benchlab's own, and those of the `benchlab.formats` entry points."""
 
 from collections.abc import Iterable
 from functools import cache

@@ -79,10 +79,11 @@ def _unpack(stream: IO[bytes], place: _Place) -> Iterator[Unpacked | Skipped]:
         yield Skipped(place.member, f"cannot be read: {cause(error)}")
 
 
-def _read(stream: IO[bytes], most: int) -> tuple[bytes, str | None]:
+def _read(stream: IO[bytes], most: int, head: bytes = b"") -> tuple[bytes, str | None]:
     """At least `most` bytes if there are as many. What precedes a cut is kept."""
     read = getattr(stream, "read1", stream.read)
     data = io.BytesIO()
+    data.write(head)
     try:
         while data.tell() < most and (block := read(_BLOCK)):
             data.write(block)
@@ -100,8 +101,7 @@ def _log(head: bytes, damage: str | None, stream: IO[bytes], place: _Place) -> U
         return Skipped(place.member, "a binary file, not a benchmark's output", is_fault=False)
     data = head
     if len(head) >= _HEAD and not damage:
-        rest, damage = _read(stream, place.max_size + 1 - len(head))
-        data += rest
+        data, damage = _read(stream, place.max_size + 1, head)
     if len(data) > place.max_size:
         limit = f"{place.max_size / 2**20:g} MiB"
         is_text = data.count(0) < len(data) * 0.99
@@ -148,7 +148,7 @@ def _zip_members(head: bytes, stream: IO[bytes], place: _Place) -> Iterator[Unpa
     import zipfile
 
     if place.archives or place.compressions or not stream.seekable():
-        data = head + _read(stream, place.max_size)[0]
+        data = _read(stream, place.max_size + 1, head)[0]
         if len(data) > place.max_size:
             yield Skipped(place.member, "an inner archive is over the size limit (--max-size)")
             return

@@ -13,6 +13,7 @@ from benchlab._sources.discover import Document
 from benchlab._sources.labels import Labels
 from benchlab._tables import compact
 from benchlab._tables.manifest import Entry
+from benchlab.parsers.records import UNFINISHED
 
 from .contents import Contents, Held
 
@@ -32,6 +33,11 @@ class Decision(NamedTuple):
     state: State
     replaces: Held | None = None  # of a copy too, if new labels made the source one
     original: Held | None = None
+
+
+class _Figures(NamedTuple):
+    all: Counter[tuple[Any, ...]]
+    finished: Counter[tuple[Any, ...]]
 
 
 def _versions(contents: Contents, path: str) -> list[Held]:
@@ -91,22 +97,26 @@ def _by_growth(contents: Contents, new: Held) -> Decision:
         labels = (*old.entry.labels, *entry.labels)
         theirs = _figures(contents.rows_of(old), labels)
         ours = _figures(new.table.slice(new.offset, entry.rows), labels)
-        if entry.size < old.entry.size and _holds_all(theirs, ours):
+        if entry.size < old.entry.size and ours.finished <= theirs.all:
             return Decision("unchanged")
-        if not _holds_all(ours, theirs):
+        if not theirs.finished <= ours.all:
             return Decision("new")
         grown = old
     is_older = entry.formats == grown.entry.formats and entry.revision < grown.entry.revision
     return Decision("unchanged") if is_older else Decision("replaced", grown)
 
 
-def _figures(rows: pa.Table, labels: Labels) -> list[tuple[Any, ...]]:
+def _figures(rows: pa.Table, labels: Labels) -> _Figures:
     """The figures as printed, without the cells that labels have set."""
     names = [name for name in _FIGURE if name not in dict(labels)]
-    return list(zip(*compact.expanded(rows.select(names)).to_pydict().values(), strict=True))
-
-
-def _holds_all(whole: list[tuple[Any, ...]], part: list[tuple[Any, ...]]) -> bool:
-    # A log that is still being written ends in a label without its figure.
-    finished = part[:-1] if part and part[-1][0] is None else part
-    return not Counter(finished) - Counter(whole)
+    cells = compact.expanded(rows.select([*names, "status", "note"])).to_pydict()
+    figures = list(zip(*(cells[name] for name in names), strict=True))
+    # A log that is still being written ends in tests without figures. If nothing but failures
+    # came before them, though, this is a run that failed.
+    has_figure = any(cells["reported_value"])
+    end = len(figures)
+    while end and cells["status"][end - 1] == "failed":
+        if not has_figure and cells["note"][end - 1] != UNFINISHED:
+            break
+        end -= 1
+    return _Figures(Counter(figures), Counter(figures[:end]))

@@ -1,4 +1,4 @@
-"""Arrow arrays from Python lists. `pyarrow.array` would import pandas, which takes half a second."""
+"""Arrow arrays from Python lists. `pyarrow.array` would import pandas, which is slow to load."""
 
 from array import array
 from collections.abc import Sequence

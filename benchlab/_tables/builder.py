@@ -1,7 +1,7 @@
 """From normalized rows to a compact table: each fact is held once, and Arrow broadcasts it."""
 
 from collections.abc import Mapping, Sequence
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import Any
 
 import pyarrow as pa
@@ -16,36 +16,24 @@ from . import arrays
 from .compact import COMPACT_SCHEMA
 from .labelling import apply_labels, microseconds, run_id
 
-_RUN_COLUMNS = (
-    "system",
-    "device",
-    "tool",
-    "tool_version",
-    "backend",
-    "platform",
-    "vendor",
-    "driver",
-    "os",
-    "device_index",
-    "compute_units",
-    "clock_mhz",
-    "memory_bytes",
-    "measured_at",
-    "context",
+_FACTS = (
+    *("system", "device", "tool", "tool_version", "backend", "platform", "vendor", "driver", "os"),
+    *("device_index", "compute_units", "clock_mhz", "memory_bytes", "measured_at"),
 )
-_SETTING_COLUMNS = (
-    *_RUN_COLUMNS,
-    *("run_id", "tags", "source", "source_sha256", "source_modified", "format"),
-)
-_run_cells = attrgetter(*_RUN_COLUMNS)
-_setting_cells = itemgetter(*_SETTING_COLUMNS)
+_RUN_COLUMNS = (*_FACTS, "run_id", "tags", "source", "source_sha256", "source_modified", "format")
+_facts = attrgetter(*_FACTS)
 
 
 class TableBuilder:
-    """A row is its own figure and three numbers: of its setting, its kind and its verdict."""
+    """A row is its own figure and three codes: of its setting, its kind and its verdict.
+
+    A setting is a run's cells, and a context.
+    """
 
     def __init__(self) -> None:
-        self._settings: list[tuple[Any, ...]] = []
+        self._runs: list[tuple[Any, ...]] = []
+        self._run_codes: list[int] = []
+        self._contexts: list[str | None] = []
         self._kinds: dict[Kind, int] = {}
         self._verdicts: dict[Verdict, int] = {OK: 0}
         self._setting_codes: list[int] = []
@@ -71,10 +59,10 @@ class TableBuilder:
             self._samples[first + row] = samples
 
     def _add_settings(self, rows: Rows, document: Document, formats: Mapping[Run, str]) -> None:
-        positions: dict[Run, int] = {}
-        known: dict[tuple[Any, ...], int] = {}
+        runs: dict[Run, _RunCells] = {}
+        encoded: dict[int, str | None] = {}
         run = context = uses_device = None
-        code, add_code = 0, self._setting_codes.append
+        setting = 0
         for figure, kind in zip(rows.figures, rows.kinds, strict=True):
             if (
                 figure.run is not run
@@ -82,21 +70,28 @@ class TableBuilder:
                 or kind.uses_device is not uses_device
             ):
                 run, context, uses_device = figure.run, figure.context, kind.uses_device
-                key = (run, uses_device, *(context.items() if context else ()))
-                code = known.setdefault(key, len(self._settings))
-                if code == len(self._settings):
-                    cells = _cells(run, positions.setdefault(run, len(positions)), document)
-                    cells["format"] = formats.get(run)
-                    self._settings.append(_setting(cells, context, uses_device, document))
-            add_code(code)
+                if run not in runs:
+                    runs[run] = _RunCells(run, len(runs), document, formats.get(run))
+                cells = runs[run]
+                if uses_device not in cells.codes:
+                    cells.codes[uses_device] = len(self._runs)
+                    self._runs.append(cells.row(uses_device))
+                if id(context) not in encoded:
+                    encoded[id(context)] = flat_json((context or {}).items())
+                setting = len(self._contexts)
+                self._contexts.append(cells.context_with(context, encoded[id(context)]))
+                self._run_codes.append(cells.codes[uses_device])
+            self._setting_codes.append(setting)
 
     def table(self) -> pa.Table:
         count = len(self._values)
         samples = list(map(self._samples.get, range(count))) if self._samples else [None] * count
+        settings, kinds = arrays.indices(self._setting_codes), [kind.cells for kind in self._kinds]
         columns = {
-            **_broadcast(_SETTING_COLUMNS, self._settings, self._setting_codes),
-            **_broadcast(KIND_COLUMNS, [kind.cells for kind in self._kinds], self._kind_codes),
-            **_broadcast(Verdict._fields, list(self._verdicts), self._verdict_codes),
+            **_broadcast(_RUN_COLUMNS, self._runs, arrays.indices(self._run_codes).take(settings)),
+            **_broadcast(KIND_COLUMNS, kinds, arrays.indices(self._kind_codes)),
+            **_broadcast(Verdict._fields, [*self._verdicts], arrays.indices(self._verdict_codes)),
+            "context": _column("context", self._contexts).take(settings),
             "value": _column("value", self._values),
             "reported_value": _column("reported_value", self._printed),
             "line": _column("line", self._lines),
@@ -105,27 +100,34 @@ class TableBuilder:
         return pa.Table.from_arrays([columns[name] for name in SCHEMA.names], schema=COMPACT_SCHEMA)
 
 
-def _cells(run: Run, position: int, document: Document) -> dict[str, Any]:
-    cells = dict(zip(_RUN_COLUMNS, _run_cells(run), strict=True))
-    cells["run_id"], cells["tags"] = run_id(document.sha256, position), None
-    cells["source"], cells["source_sha256"] = document.path, document.sha256
-    cells["source_modified"] = None if document.modified is None else round(document.modified * 1e6)
-    return cells
+class _RunCells:
+    """A run's facts with its source's and the user's labels."""
 
+    def __init__(self, run: Run, position: int, document: Document, format: str | None) -> None:
+        modified = None if document.modified is None else round(document.modified * 1e6)
+        own = (run_id(document.sha256, position), None, document.path, document.sha256)
+        cells: dict[str, Any] = dict(
+            zip(_RUN_COLUMNS, (*_facts(run), *own, modified, format), strict=True)
+        )
+        cells["context"] = run.context
+        if document.labels:
+            apply_labels(cells, document.labels)
+        cells["measured_at"] = microseconds(cells["measured_at"])
+        self._context = cells.pop("context")
+        self._encoded = flat_json(self._context.items())
+        self._cells, self._is_device_given = cells, "device" in dict(document.labels)
+        self.codes: dict[bool, int] = {}
 
-def _setting(
-    cells: dict[str, Any], context: dict[str, str] | None, uses_device: bool, document: Document
-) -> tuple[Any, ...]:
-    if context:
-        cells["context"] = {**cells["context"], **context}
-    if not uses_device:
-        cells["device"] = None
-    if document.labels:
-        apply_labels(cells, document.labels)
-    cells["context"] = flat_json(cells["context"].items())
-    cells["measured_at"] = microseconds(cells["measured_at"])
-    setting: tuple[Any, ...] = _setting_cells(cells)
-    return setting
+    def row(self, uses_device: bool) -> tuple[Any, ...]:
+        is_named = uses_device or self._is_device_given
+        return tuple((self._cells if is_named else {**self._cells, "device": None}).values())
+
+    def context_with(self, more: dict[str, str] | None, encoded: str | None) -> str | None:
+        if not (more and encoded and self._encoded):
+            return self._encoded or encoded
+        if self._context.keys().isdisjoint(more):
+            return f"{self._encoded[:-1]},{encoded[1:]}"
+        return flat_json({**self._context, **more}.items())
 
 
 def _column(name: str, values: Sequence[Any]) -> pa.Array:
@@ -134,10 +136,9 @@ def _column(name: str, values: Sequence[Any]) -> pa.Array:
 
 
 def _broadcast(
-    names: Sequence[str], distinct: Sequence[Sequence[Any]], codes: list[int]
+    names: Sequence[str], distinct: Sequence[Sequence[Any]], codes: pa.Array
 ) -> dict[str, pa.Array]:
-    indices = arrays.indices(codes)
     columns = zip(*distinct, strict=True) if distinct else [()] * len(names)
     return {
-        name: _column(name, cells).take(indices) for name, cells in zip(names, columns, strict=True)
+        name: _column(name, cells).take(codes) for name, cells in zip(names, columns, strict=True)
     }

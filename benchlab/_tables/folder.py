@@ -36,7 +36,8 @@ def _wait_for(file: IO[bytes], exclusive: bool) -> None:
 
         while True:
             try:
-                return msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+                return
             except PermissionError:
                 time.sleep(0.1)
     else:

@@ -1,6 +1,7 @@
 """The parts of a huge log that can hold results, so that the rest is never decoded or parsed."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from .decode import decode
@@ -8,6 +9,7 @@ from .lines import Text
 
 LARGE = 4 * 2**20  # smaller logs are parsed whole
 _BLOCK = 2**17
+_OVERLAP = 256  # more than any marker's length
 
 
 class Excerpt(NamedTuple):
@@ -15,14 +17,13 @@ class Excerpt(NamedTuple):
     edges: list[range]  # lines at the end of a part: a figure there shows that more may follow
 
 
-def marked_blocks(data: bytes, markers: Sequence[str]) -> list[int]:
-    patterns = [marker.encode() for marker in markers]
-    overlap = max(map(len, patterns))
-    return [
-        start // _BLOCK
-        for start in range(0, len(data), _BLOCK)
-        if any(map(data[start : start + _BLOCK + overlap].__contains__, patterns))
-    ]
+def marked_blocks(data: bytes, markers_in: Callable[[str], list[str]]) -> dict[str, list[int]]:
+    """The numbers of the blocks in which each marker stands."""
+    blocks = defaultdict(list)
+    for start in range(0, len(data), _BLOCK):
+        for marker in markers_in(data[start : start + _BLOCK + _OVERLAP].decode("latin-1")):
+            blocks[marker].append(start // _BLOCK)
+    return blocks
 
 
 def _spans(blocks: list[int], reach: int) -> Iterator[tuple[int, int]]:

@@ -20,7 +20,7 @@ _MARKS = tuple(
         r"^ *>(?: ?>)* ?",  # mail
         r"^ *(?:#+|//+|%+|;+(?= )|REM(?= )|\*(?= )) ?",  # comments
         r"^[^\t\n]+\t[^\t\n]+\t(?=\d{4}-\d\d-\d\dT)",  # the job and step of `gh run view --log`
-        rf"^ *(?:\[{_TIME}\]|{_TIME}(?: [\w.-]+ [\w.-]+\[\d+\]:| \d\d[OE]\+?(?= )| \|(?= \S* ))?)"
+        rf"^ *(?:\[{_TIME}\]|{_TIME}(?: [\w.-]+ [\w.-]+\[\d+\]:| \d\d[OE]\+?(?= ))?)"
         r":?(?: |$)",  # CI, the journal
         r"^\[ *\d+\.\d+\] ?",  # seconds since the start
         r"^ *\d+(?:\t|$)",  # cat -n

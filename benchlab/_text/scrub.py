@@ -1,9 +1,12 @@
 """Removing what a terminal would not show, and what an editor or a chat put in."""
 
+import html
 import re
 import unicodedata
 
 from .lines import Text, from_lines
+
+MAX_LINE = 16384
 
 # Colours and cursor moves, titles and links, character sets; then colours whose ESC was spelled.
 _ESCAPES = re.compile(
@@ -25,19 +28,31 @@ def scrub(text: Text) -> Text:
     """Lines that end in LF and hold only what can be seen, without trailing blanks."""
     content = text.content
     is_plain = content.isascii() and not content.encode().translate(None, _PLAIN_BYTES)
-    if not is_plain or "^[[" in content:
+    if not is_plain or ("^" in content and "^[[" in content):
         content = _visible(content)
-    if "`" in content or "<pre>" in content or "<code>" in content:
+    if "`" in content or ("<" in content and ("<pre>" in content or "<code>" in content)):
         content = _FENCES.sub("", content)
     text = _line_ends(text.rewritten(content)) if "\r" in content else text.rewritten(content)
-    return without_trailing_blanks(text)
+    return _without_trailing_blanks(text)
 
 
-def without_trailing_blanks(text: Text) -> Text:
+def _without_trailing_blanks(text: Text) -> Text:
     content = text.content
     if " \n" in content or "\t" in content or content.endswith(" "):
         return text.rewritten("\n".join([line.rstrip(" \t") for line in content.split("\n")]))
     return text
+
+
+def as_log(text: Text) -> tuple[str, list[tuple[int, str]]]:
+    """Scrubbed text as the grammars take it, and the lines that were too long for them."""
+    content, too_long = text.content, []
+    if len(content) > MAX_LINE and max(map(len, content.split("\n"))) > MAX_LINE:
+        too_long = [(number, line) for number, line in text.lines() if len(line) > MAX_LINE]
+        content = "\n".join("..." if len(line) > MAX_LINE else line for _, line in text.lines())
+    if "&" in content and any(entity in content for entity in ("&gt; ", "&lt; ", "&nbsp;")):
+        lines = [" ".join(html.unescape(line).splitlines()) for line in content.split("\n")]
+        content = scrub(Text("\n".join(lines))).content
+    return content.expandtabs() if "\t" in content else content, too_long
 
 
 def _visible(content: str) -> str:

@@ -17,7 +17,7 @@ _TYPE_COLUMNS = ("a_type", "b_type", "c_type", "d_type", "compute_type")
 def meaning(case: Case) -> Meaning:
     metric = _METRICS[(case.unit or "").lower()]
     data_type = _data_type(case.data_type)
-    key = join_key(metric, case.test, data_type, _arguments(case.params, data_type))
+    key = join_key(metric, (case.test or "").lower(), data_type, _arguments(case.params, data_type))
     if (case.variant or "").lower() == "hipblaslt-gb/s":
         note = "hipblaslt's GB is 2^30 bytes; converted"
         return Meaning(metric, key, data_type, unit="GiB/s", note=note)
@@ -40,13 +40,14 @@ def _arguments(params: str | None, data_type: str | None) -> str:
     """The arguments without what changed from release to release: order, case and spelling."""
     pairs = []
     for name, value in json.loads(params or "{}").items():
+        name = _plain_name(name)
         if name in _TYPE_COLUMNS:
             value = _data_type(value)
             if value == data_type:
                 continue
         elif name in ("alpha", "beta") and "(" in value:
             value = value.strip("'").replace(" ", "").replace(",", ":")
-        pairs.append(f"{_plain_name(name)}={value}")
+        pairs.append(f"{name}={value}")
     return ",".join(sorted(pairs))
 
 

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SYSTEM_PACKAGES := pocl-opencl-icd clpeak chromium
+CAN_USE_APT = [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null
+APT_INSTALL = apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
+	apt-get install -y -qq --no-install-recommends
+
+.PHONY: demo test lint setup system-packages
+
+demo: .venv/installed
+	@mkdir -p build
+	$(BIN)/benchlab convert fixtures -o build/demo.parquet
+	$(BIN)/benchlab show build/demo.parquet
+
+test: setup
+	$(BIN)/pytest -n auto --dist worksteal
+
+# The three folders are one package only once they are laid out as they are installed.
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf build/layout/benchlab && mkdir -p build/layout
+	cp -Rp benchlab pyproject.toml build/layout/ && cp -Rp parsers grammars build/layout/benchlab/
+	cd build/layout && ../../$(BIN)/mypy --strict -p benchlab
+	cd build/layout && ../../$(BIN)/lint-imports --no-cache
+
+setup: .venv/installed-dev system-packages
+
+system-packages: | $(BIN)/pip
+	@if command -v clpeak >/dev/null && command -v chromium >/dev/null \
+		&& ls /etc/OpenCL/vendors/pocl* >/dev/null 2>&1; then :; \
+	elif $(CAN_USE_APT); then $(APT_INSTALL) $(SYSTEM_PACKAGES) >/dev/null; \
+	else echo "Some tests will skip. To run them: sudo apt-get install $(SYSTEM_PACKAGES)"; fi
+
+# Debian ships Python without the module that makes environments.
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv || { $(CAN_USE_APT) && $(APT_INSTALL) python3-venv && $(PYTHON) -m venv .venv; }
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e ".[test,lint]"
+	touch $@ .venv/installed

@@ -1,0 +1,199 @@
+"""Damage that the contract test does not try on every format."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import FIXTURES, clpeak_log
+
+import benchlab
+from benchlab._text import excerpt
+
+LOG = clpeak_log()
+HEADER = "function,N,alpha,hipblas-Gflops,hipblas-GB/s,hipblas-us,\n"
+BLAS = HEADER + "axpy,1024,1,12.5, 1234.5, 8,\n"
+
+
+def column(text, name="value"):
+    return benchlab.parse(text).table[name].to_pylist()
+
+
+def warnings(text):
+    return [(warning.line, warning.message) for warning in benchlab.parse(text).diagnostics]
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        "[2026-03-01 10:15:00] ",
+        "10:15:00  ",
+        "Mar  1 10:15:00 node7 job[112]: ",
+        "build\tRun clpeak\t2026-03-01T10:15:00.123Z ",
+        "[  12.345678] ",
+        "// ",
+        "     7\t",
+        "2026-03-01T10:15:00Z  3: ",
+        "[1,0]<stdout>:",
+        "[rank0]:",
+        "gpu-1  | ",
+    ],
+)
+def test_prefixes(prefix):
+    text = "".join(prefix + line + "\n" for line in (LOG + BLAS).splitlines())
+    assert column(text) == [50, 100, 12.5, 1234.5, 8e-6]
+    assert column(text, "line") == [6, 9, 12, 12, 12]
+
+
+@pytest.mark.parametrize("labels", [("0", "1"), ("node-a.lab", "node-b.lab")])
+def test_interleaved_streams_are_untangled_and_keep_their_label(labels):
+    pairs = zip(LOG.splitlines(), clpeak_log(fp32=7, memory=6).splitlines(), strict=True)
+    text = "".join(f"{labels[0]}: {one}\n{labels[1]}: {two}\n" for one, two in pairs)
+    rows = benchlab.parse("srun: job 7 queued\n" + text).to_pandas()
+    assert rows.groupby("system").value.agg(list).to_dict() == {
+        labels[0]: [50, 100],
+        labels[1]: [6, 7],
+    }
+    assert rows.line.tolist() == [12, 13, 18, 19]
+
+
+def test_a_diff_of_two_runs():
+    text = "".join(f" {line}\n" for line in LOG.splitlines()).replace(
+        "       float   : 100.00", "-      float   : 100.00\n+      float   : 120.00"
+    )
+    assert column(text) == [50, 100, 120]
+    assert column(text, "status") == ["ok", "superseded", "ok"]
+    assert len(set(column(text, "run_id"))) == 1
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_notebook(indent):
+    output = {"output_type": "stream", "text": ("\x1b[1m" + LOG).splitlines(keepends=True)}
+    notebook = {"cells": [{"source": ["!clpeak"], "outputs": [output]}], "nbformat": 4}
+    assert column(json.dumps(notebook, indent=indent)) == [50, 100]
+
+
+def test_a_page_of_table_rows_that_repeats_its_text_in_a_script():
+    cells = "".join(f"<tr><td></td><td>{line}</td></tr>\n" for line in LOG.splitlines())
+    page = f"<html><script>x = `\n{LOG}`</script><table>{cells}</table></html>"
+    assert column(page) == [50, 100]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        BLAS.replace(",", ";").replace(".", ","),
+        BLAS.replace(",", "\t"),
+        "My results;;;\n;;;\n" + BLAS.replace(",", ";").replace(".", ",").replace("1234", "1.234"),
+        BLAS.replace("\n", ",,,,\n,,,,,,\n"),
+        BLAS.replace(" 1234.5", '"1,234.5"'),
+        BLAS.upper(),
+        "hipblas-us,hipblas-Gflops,N,hipblas-GB/s,function\n8,12.5,1024,1234.5,axpy\n",
+    ],
+)
+def test_a_spreadsheet_saved_it_again(saved):
+    assert sorted(column(saved)) == [8e-6, 12.5, 1234.5]
+    assert set(column(saved, "test")) <= {"axpy", "AXPY"}
+    assert warnings(saved) == []
+
+
+def test_a_comma_that_may_mean_thousands_is_not_guessed():
+    text = HEADER + 'axpy,1024,1,"1,234",5,8,\n'
+    assert column(text) == []
+    assert warnings(text)[0][0] == 2
+
+
+@pytest.mark.parametrize(
+    ("ending", "values"),
+    [("100.00", [50, 100]), ("100.0", [50]), ("100", [50]), ("", [50, None])],
+)
+def test_a_last_figure_counts_only_if_it_shows_itself_whole(ending, values):
+    text = LOG.partition("100.00")[0] + ending
+    assert column(text) == values
+    assert len(warnings(text)) == (100 not in values)
+
+
+def test_logs_joined_without_a_newline():
+    text = LOG + "    Kernel launch latency : 5.00 us" + clpeak_log("Other", fp32=3)
+    assert column(text, "device") == ["Card"] * 3 + ["Other"] * 2
+
+
+def test_rows_whose_title_is_lost_are_not_given_to_the_test_above():
+    text = LOG.replace("    Single-precision compute (GFLOPS)\n", "")
+    assert column(text) == [50]
+    assert warnings(text) == [(8, "not read: 'float : 100.00' is under no test that it fits")]
+
+
+def test_a_title_with_an_unknown_unit_is_a_test_of_its_own():
+    text = LOG + "    Hashing (GHASH)\n      md5     : 12.25\n"
+    assert column(text, "unit") == ["GB/s", "GFLOP/s", "GHASH"]
+
+
+def test_a_listing_of_commands_is_matched_by_size():
+    commands = "rocblas-bench -f gemm -r s -m 8\nrocblas-bench -f symm -r d -m 16\n"
+    blocks = "".join(f"M,lda,rocblas-Gflops,us\n{m},{m},1,2\n" for m in (8, 16, 32))
+    assert column(commands + blocks, "test")[::2] == ["gemm", "symm", None]
+
+
+def test_a_banner_of_unlike_devices_names_none():
+    banner = "Query device success: there are 2 devices\nDevice ID 0 : A\nDevice ID 1 : B\n"
+    assert set(column(banner + BLAS, "device")) == {None}
+
+
+def test_a_winner_alone_is_a_row():
+    assert column("Winner: \n[3]:m,n,hipblaslt-Gflops,us\n    8,8,1.5,2\n") == [1.5, 2e-6]
+
+
+def test_a_log_beside_a_document():
+    xml = (FIXTURES / "clpeak-xml/2.1-one-run.xml").read_text()
+    assert set(column(LOG + xml, "format")) == {"clpeak-text", "clpeak-xml"}
+
+
+def test_narrow_text_appended_to_wide():
+    assert column(LOG.encode("utf-16") + BLAS.encode()) == [50, 100, 12.5, 1234.5, 8e-6]
+
+
+JUNK = "step 17 loss : 0.25 lr 0.001\n"
+
+
+def test_a_small_result_in_a_huge_log_keeps_its_lines():
+    count = excerpt.LARGE // len(JUNK)
+    assert column(JUNK * count + LOG + JUNK * count, "line") == [count + 6, count + 9]
+
+
+def test_rows_far_from_any_marker_in_a_huge_log():
+    rows = "".join(f"axpy,{n},1,12.5, 1234.5, 8,\n" for n in range(12000))
+    assert len(column(HEADER + rows + JUNK * (excerpt.LARGE // len(JUNK)))) == 36000
+
+
+def test_a_very_long_line_is_reported_and_costs_no_other():
+    text = LOG + "(GBPS) " * 10**6 + "\n" + clpeak_log("Other")
+    assert len(column(text)) == 4
+    assert warnings(text) == [(11, "not read: the line has over 16384 characters")]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ('<!DOCTYPE x [\n<!ENTITY a "b">]>\n<clpeak os="&a;"></clpeak>', ":2: XML that declares"),
+        ("<clpeak>" + "<a>" * 101 + "</a>" * 101 + "<b/></clpeak>", "nested over 100"),
+        ("<clpeak>" + "<a>" * 10**5, "nested over 100"),
+        ('{"clpeak_version":"2","entries":' + "[" * 101 + "]" * 101 + "}", "nested over 100"),
+        ('{"clpeak_version":"2","entries":' + "[" * 10**5, "nested over 100"),
+    ],
+    ids=["entity", "deep-xml", "endless-xml", "deep-json", "endless-json"],
+)
+def test_limits(text, reason):
+    with pytest.raises(benchlab.BenchlabError, match=reason):
+        benchlab.parse(text)
+
+
+WORDS = [*(LOG + BLAS).split(" "), "\n", "\r", "\x1b[", "|", "> ", "-", "+", '"', ";", "<clpeak "]
+
+
+@given(st.binary() | st.lists(st.sampled_from(WORDS), max_size=60).map(" ".join))
+def test_no_input_gives_anything_but_rows_diagnostics_or_the_error(data):
+    try:
+        assert benchlab.parse(data).table.schema.equals(benchlab.SCHEMA)
+    except benchlab.BenchlabError as error:
+        assert "a fault in benchlab" not in str(error)

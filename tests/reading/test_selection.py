@@ -1,0 +1,71 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from support import clpeak_log
+
+import benchlab
+
+BLAS = "N,alpha,hipblas-us,\n8,1,1,\nn,alpha,hipblas-us,\n1024,'(1:0)',2,\n"
+
+
+@pytest.fixture(scope="module")
+def results():
+    tags = {"Site": "7", "measured_at": "2026-03-01"}
+    return benchlab.read(benchlab.parse(clpeak_log(), tags=tags), benchlab.parse(BLAS))
+
+
+@pytest.mark.parametrize(
+    ("where", "values"),
+    [
+        ("metric=compute.*", [100]),
+        ("device!=Card", [1e-6, 2e-6]),
+        ("device=", [1e-6, 2e-6]),
+        ("value>50", [100]),
+        (["value>=50", "value<100"], [50]),
+        ("param_n>9", [2e-6]),
+        ("param_N=8.0", [1e-6]),
+        ("tag_site=7", [50, 100]),
+        ("measured_at<2026-03-02", [50, 100]),
+        ("measured_at=2026-03*", [50, 100]),
+        ("higher_is_better=false", [1e-6, 2e-6]),
+        ("findings=negative", []),
+    ],
+)
+def test_where(results, where, values):
+    assert benchlab.read(results, where=where).table["value"].to_pylist() == values
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [
+        ("metrc=x", "did you mean 'metric'"),
+        ("tag_sight=7", "did you mean 'tag_site'"),
+        ("value>fast", "a number"),
+        ("metric", "no condition"),
+    ],
+)
+def test_a_wrong_condition(results, where, message):
+    with pytest.raises(benchlab.BenchlabError, match=message):
+        benchlab.read(results, where=where)
+
+
+def test_wide(results, tmp_path):
+    results.write(tmp_path / "wide.parquet", wide=True)
+    table = pq.read_table(tmp_path / "wide.parquet")
+    assert table["param_n"].to_pylist() == [None, None, 8, 1024]
+    assert (table["param_alpha"].type, table["tag_site"].type) == (pa.string(), pa.string())
+    assert benchlab.read(tmp_path / "wide.parquet").table.equals(results.table)
+
+
+def test_to_pandas_has_a_label_for_every_row(results):
+    assert results.to_pandas().label.tolist() == ["Card", "Card", "<text>", "<text>"]
+
+
+def test_latest_keeps_every_card_of_each_machines_newest_log():
+    def night(system, day, fp32):
+        twins = clpeak_log(fp32=fp32) + clpeak_log(fp32=fp32 + 1)
+        return benchlab.parse(twins, tags={"system": system, "measured_at": f"2026-03-0{day}"})
+
+    nights = night("a", 2, 20), night("a", 1, 10), night("b", 1, 30)
+    newest = benchlab.read(nights, latest=True, where="metric=compute.fp32")
+    assert newest.table["value"].to_pylist() == [20, 21, 30, 31]
