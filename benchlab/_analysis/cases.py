@@ -2,12 +2,13 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from .grouping import Flags, Integers, group_ids, ids_by
 from .rows import BLAS, Rows, best_of, each_distinct, is_among
 
 
-def deciding(figures: pd.DataFrame, is_new: Flags | None = None) -> Flags:
+def deciding(rows: Rows, figures: pd.DataFrame, is_new: Flags | None = None) -> Flags:
     """All but the lesser figures of a BLAS case: time decides it, else rate, else bandwidth.
 
     Of two sides, one that both have comes first.
@@ -16,13 +17,12 @@ def deciding(figures: pd.DataFrame, is_new: Flags | None = None) -> Flags:
     is_blas = order >= 0
     kept: Flags = ~is_blas
     if is_blas.any():
-        keys, order = figures["case_key"][is_blas], order[is_blas]
-        codes = keys.cat.codes.to_numpy(np.intp)
+        codes, order = figures["key"].to_numpy()[is_blas], order[is_blas]
         if is_new is not None:
             share_new = np.bincount(codes, is_new[is_blas])[codes] / np.bincount(codes)[codes]
             order += len(BLAS) * np.isin(share_new, (0, 1))
-        names = np.array([key.partition("/")[2] for key in keys.cat.categories.tolist()], object)
-        cases = pd.factorize(names)[0][codes]
+        names = pc.replace_substring_regex(rows.case_keys, "^[^/]*/", "")
+        cases = names.dictionary_encode().indices.to_numpy()[codes]
         least = np.full(cases.max() + 1, np.inf)
         np.minimum.at(least, cases, order)
         kept[is_blas] = order == least[cases]
@@ -35,7 +35,7 @@ def fastest_candidates(rows: Rows, figures: pd.DataFrame) -> pd.DataFrame:
     if not is_lt.any():
         return figures
     tried = figures[is_lt]
-    return pd.concat([figures[~is_lt], best_of(tried, ids_by(tried, "run", "case_key"))])
+    return pd.concat([figures[~is_lt], best_of(tried, ids_by(tried, "run", "key"))])
 
 
 def subjects(figures: pd.DataFrame) -> Integers:

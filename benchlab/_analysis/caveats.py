@@ -28,6 +28,7 @@ def caveats(sides: Sides, figures: pd.DataFrame, cases: pd.DataFrame, percent: f
     is_compared = np.isin(figures["pair"], compared["pair"].unique())
     return [
         *_methods(compared, percent),
+        *_pooling(sides.rows, figures[is_compared]),
         *_differences(sides.rows, figures[is_compared]),
         *_omissions(sides, figures, cases),
     ]
@@ -63,6 +64,16 @@ def _methods(cases: pd.DataFrame, percent: float) -> Iterator[str]:
         yield (
             f"No verdict for {counted(unjudged, 'changed case')}: the source does not say "
             "whether more is better."
+        )
+
+
+def _pooling(rows: Rows, figures: pd.DataFrame) -> Iterator[str]:
+    sided = ids_by(figures, "pair", "is_new")
+    systems = firsts(group_ids(sided, rows.run_groups(figures, "system")))
+    if (most := int(np.bincount(sided[systems]).max(initial=0))) > 1:
+        yield (
+            f"Like cards count as repeats: a side pools up to {most:,} systems. "
+            "benchlab check names the slow ones among them."
         )
 
 

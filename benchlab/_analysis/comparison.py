@@ -33,7 +33,12 @@ class Comparison(NamedTuple):
     notes: list[str]
 
     def frame(self) -> pd.DataFrame:
-        return self.cases[COLUMNS]
+        return self.named(self.cases)[COLUMNS]
+
+    def named(self, cases: pd.DataFrame) -> pd.DataFrame:
+        """With a `case_key`, which is the metric's name for a case that spans two tools."""
+        keys = np.where(cases["by_metric"], cases["metric"], self.rows.keys_of(cases))
+        return cases.assign(case_key=keys)
 
     def fails(self, allow_missing: bool) -> bool:
         """A test that failed before is no news, and one that fails now is not merely missing."""
@@ -83,13 +88,12 @@ def _cases(rows: Rows, figures: pd.DataFrame) -> pd.DataFrame:
         return found
 
     named_by = figures.take(first_of([is_ok & is_new, is_ok, np.ones(len(ids), bool)]))
-    cases = named_by[["pair", "test", "case_key", "metric", "unit", "by_metric"]].copy()
+    cases = named_by[["pair", "test", "key", "metric", "unit", "by_metric"]].copy()
     if cases["by_metric"].any():
-        for name in ("test", "case_key"):
-            cases[name] = np.where(cases["by_metric"], cases["metric"], cases[name])
+        cases["test"] = np.where(cases["by_metric"], cases["metric"], cases["test"])
     cases["sign"] = figures["sign"].groupby(ids).first().to_numpy()
-    for name, column in measure(rows.table, figures[is_ok], count).items():
-        cases[str(name)] = column.to_numpy()
+    for key, column in measure(rows.table, figures[is_ok], count).items():
+        cases[str(key)] = column.to_numpy()
     has_failed, is_invalid = (figures["status"].eq(s).to_numpy() for s in ("failed", "invalid"))
     for side, on_side in (("base", ~is_new), ("new", is_new)):
         found = first_of(on_side & kind for kind in (is_ok, has_failed, is_invalid, on_side))
@@ -98,18 +102,18 @@ def _cases(rows: Rows, figures: pd.DataFrame) -> pd.DataFrame:
             [rows.facts(chosen, "label", "source"), rows.cells(chosen, "line")], axis=1
         )
         facts = facts.rename(columns={"label": "device"}).assign(status=chosen["status"].array)
-        for name, column in facts.reset_index(drop=True).items():
-            cases[f"{side}_{name}"] = column.where(found >= 0).array
-    return _with_whole_tests(cases)
+        for key, column in facts.reset_index(drop=True).items():
+            cases[f"{side}_{key}"] = column.where(found >= 0).array
+    return _with_whole_tests(rows, cases)
 
 
-def _with_whole_tests(cases: pd.DataFrame) -> pd.DataFrame:
+def _with_whole_tests(rows: Rows, cases: pd.DataFrame) -> pd.DataFrame:
     """A test that failed or is unsupported as a whole has one row, which speaks for its cases."""
     metrics = group_ids(cases["pair"], cases["metric"])
     is_blank = (cases["base"].isna() & cases["new"].isna() & cases["metric"].notna()).to_numpy()
     is_whole = is_blank.copy()
     blanks = cases[is_blank]
-    is_whole[is_blank] = blanks["case_key"].astype(str) == blanks["metric"].astype(str)
+    is_whole[is_blank] = rows.keys_of(blanks).to_numpy(object) == blanks["metric"].to_numpy(object)
     whole = firsts(metrics, is_whole)[metrics]
     has_spoken = np.zeros(len(cases), bool)
     for side in ("base", "new"):
@@ -162,7 +166,7 @@ def _judge(cases: pd.DataFrame, threshold: float) -> None:
     cases["is_left_out"] = (cases["is_invalid"] | ~(has_base | has_new)) & ~has_failed
 
 
-def _first_that_holds(conditions: dict[str, Flags]) -> pd.Categorical:
+def _first_that_holds(conditions: dict[str, Flags]) -> "pd.Categorical[str]":
     codes = np.select(list(conditions.values()), list(range(len(conditions))), -1)
     return pd.Categorical.from_codes(codes, pd.Index(list(conditions)))
 

@@ -99,7 +99,7 @@ def _notes(rows: Rows) -> Iterator[str]:
         places = listed(dict.fromkeys(place(cell["source"], cell["line"]) for cell in cells), 3)
         yield (
             f"{counted(len(failed), 'test')} failed and gave no figure to check: {places}. "
-            "`benchlab convert --where status=failed` lists them."
+            "benchlab convert --where status=failed lists them."
         )
     if (unnamed := int(rows.runs["device"].isna().sum())) >= FEWEST_CARDS:
         yield (

@@ -27,11 +27,12 @@ def group_ids(*keys: "pd.Series[Any] | NDArray[Any]") -> Integers:
 
 
 def _codes(key: "pd.Series[Any] | NDArray[Any]") -> Integers:
-    if isinstance(key, np.ndarray) and key.dtype.kind in "ib":
-        return key.astype(np.intp) - int(key.min(initial=0))
+    if isinstance(key.dtype, np.dtype) and key.dtype.kind in "ib":
+        codes = np.asarray(key, np.intp)
+        return codes - int(codes.min(initial=0))
     if isinstance(key, pd.Series) and isinstance(key.dtype, pd.CategoricalDtype):
         return key.cat.codes.to_numpy(np.intp) + 1
-    return pd.factorize(key)[0] + 1
+    return pd.factorize(key)[0].astype(np.intp, copy=False) + 1
 
 
 def ids_by(frame: pd.DataFrame, *columns: str) -> Integers:
@@ -57,5 +58,5 @@ def highest(ids: Integers, scores: Floats) -> Integers:
 def medians(ids: Integers, values: Floats, count: int | None = None) -> Floats:
     """NaN for a group without values."""
     groups = pd.RangeIndex(ids.max(initial=-1) + 1 if count is None else count)
-    by = pd.Categorical.from_codes(ids, groups)
+    by = pd.CategoricalIndex(pd.Categorical.from_codes(ids, groups))
     return pd.Series(values).groupby(by, observed=False).median().to_numpy(np.float64)

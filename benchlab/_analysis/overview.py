@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .grouping import Integers, group_ids, ids_by
-from .rows import BLAS, LIKE_CARDS, PEAKS, Rows, best_of, is_among
+from .rows import BLAS, LIKE_CARDS, PEAKS, PHORONIX, Rows, best_of, is_among
 from .wording import joined, listed
 
 HEADLINES = (
@@ -66,7 +66,7 @@ def _workloads(rows: Rows) -> pd.DataFrame:
     kept = is_rate | (np.bincount(sweeps, is_rate)[sweeps] == 0)
     blas = blas[kept]
     best_cases = best_of(blas, group_ids(sweeps[kept], blas["metric"], blas["unit"]))
-    return pd.concat([best_cases, best_of(tests, ids_by(tests, "run", "case_key"))])
+    return pd.concat([best_cases, best_of(tests, ids_by(tests, "run", "key"))])
 
 
 def cards_of(rows: Rows, figures: pd.DataFrame) -> Integers:
@@ -86,7 +86,7 @@ def table_of(rows: Rows, figures: pd.DataFrame) -> pd.DataFrame:
 
 def left_out(figures: pd.DataFrame) -> list[str]:
     if count := int((figures["status"] == "invalid").sum()):
-        return [f"Invalid figures left out: {count:,}. `benchlab check` lists them."]
+        return [f"Invalid figures left out: {count:,}. benchlab check lists them."]
     return []
 
 
@@ -98,7 +98,11 @@ def methods(rows: Rows, best: pd.DataFrame) -> dict[str, str]:
         return {}
     figures = rows.figures[is_among(rows.figures["metric"], best["metric"].unique())]
     cells = rows.cells(figures, "tool", "metric", "vector_width", "statistic")
-    return {tool: _method(cells[cells["tool"] == tool]) for tool in tools}
+    how = {tool: _method(cells[cells["tool"] == tool]) for tool in tools}
+    if PHORONIX in how:
+        tests = best.loc[rows.facts(best, "tool")["tool"] == PHORONIX, "test"].dropna().unique()
+        how[PHORONIX] += f", from its tests {listed(sorted(tests), 6)}"
+    return how
 
 
 def _method(cells: pd.DataFrame) -> str:

@@ -26,15 +26,15 @@ class Card(NamedTuple):
 
 
 # A driver's update may rename its platform, and a Phoronix run's label is often its date.
-_MATCHES = (Card._fields, ("device", "backend", "system"), ("system",), LIKE_CARDS, ("device",))
+_MATCHES = (Card._fields, ("device", "backend", "system"), ("system",), LIKE_CARDS)
+_UNNAMED = "unnamed"
 
 
 def paired(rows: Rows, base: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     """Both sides' deciding figures, with `is_new`, their `pair` of cards and their `case`."""
     sides = [fastest_candidates(rows, side) for side in (base, new)]
-    figures = pd.concat([sides[0].assign(is_new=False), sides[1].assign(is_new=True)])
-    is_new = figures["is_new"].to_numpy()
-    figures = figures[deciding(figures, is_new)]
+    both = pd.concat([sides[0].assign(is_new=False), sides[1].assign(is_new=True)])
+    figures: pd.DataFrame = both[deciding(rows, both, both["is_new"].to_numpy())]
     tools, is_new = rows.run_groups(figures, "tool"), figures["is_new"].to_numpy()
     is_shared = np.isin(tools, np.intersect1d(_used(tools[is_new]), _used(tools[~is_new])))
     groups = [figures[tools == tool].assign(by_metric=False) for tool in _used(tools[is_shared])]
@@ -62,8 +62,8 @@ def _by_metric(figures: pd.DataFrame) -> pd.DataFrame:
 
 
 def _keys(figures: pd.DataFrame) -> Integers:
-    metrics, keys = (figures[name].cat.codes.to_numpy(np.intp) for name in ("metric", "case_key"))
-    return np.where(figures["by_metric"], -1 - metrics, keys)
+    metrics = figures["metric"].cat.codes.to_numpy(np.intp)
+    return np.where(figures["by_metric"], -1 - metrics, figures["key"])
 
 
 def _pairs(rows: Rows, figures: pd.DataFrame) -> Integers:
@@ -94,7 +94,7 @@ def _cards(rows: Rows, first_figures: pd.DataFrame) -> pd.DataFrame:
     runs = rows.facts(first_figures, *Card._fields, "tool", "source_sha256")
     runs["is_new"] = first_figures["is_new"].to_numpy()
     columns = runs[runs["tool"] == PHORONIX].drop_duplicates(["is_new", "source_sha256", "system"])
-    are_apart = columns.duplicated(["is_new", "source_sha256"]).any()
+    are_apart = bool(columns.duplicated(["is_new", "source_sha256"]).any())
     runs["system"] = runs["system"].where((runs["tool"] == PHORONIX) & are_apart)
     return runs
 
@@ -116,7 +116,7 @@ def _advice(base: list[Card], new: list[Card]) -> str:
     lines = ["the sides hold unlike devices, and none of them is on both"]
     flags = []
     for side, cards in (("base", base), ("new", new)):
-        lines.append(f"{side} has {listed(f'[{joined(*card) or None}]' for card in cards)}")
+        lines.append(f"{side} has {listed(f'[{joined(*card) or _UNNAMED}]' for card in cards)}")
         differing = [name for name in Card._fields if len({getattr(c, name) for c in cards}) > 1]
         flags += [
             f"--{side} " + shlex.quote(f"{name}={getattr(cards[0], name) or ''}")

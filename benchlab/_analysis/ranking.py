@@ -32,7 +32,7 @@ def ranking(rows: Rows, subject: str, top: int | None = None, each: bool = False
     """`subject` is a metric, a `case_key`, or the title of a test that has one case."""
     if top is not None and top < 1:
         raise BenchlabError(f"--top must be at least 1, not {top}")
-    subject, figures = _figures_of(rows.figures, subject)
+    subject, figures = _figures_of(rows, subject)
     cards = best_of(figures, cards_of(rows, figures))
     best = cards[cards["ok"]]
     if each:
@@ -44,7 +44,7 @@ def ranking(rows: Rows, subject: str, top: int | None = None, each: bool = False
         notes.append(f"Not ranked: {', '.join(f'{n:,} {why}' for why, n in blanks.items())}.")
     if lacking := len(rows.runs) - figures["run"].nunique():
         notes.append(f"Not measured in {counted(lacking, 'run')}.")
-    if subject in BLAS and figures["case_key"].nunique() > 1:
+    if subject in BLAS and figures["key"].nunique() > 1:
         notes.append("These are workloads, not peaks: each line is its best case. See --where.")
     if best["sign"].isna().any():
         notes.append("The source does not say whether more is better: the highest is first.")
@@ -65,22 +65,31 @@ def folded(best: pd.DataFrame, cards: Integers) -> pd.DataFrame:
     return lines.assign(rank=np.arange(1, len(lines) + 1))
 
 
-def _figures_of(figures: pd.DataFrame, subject: str) -> tuple[str, pd.DataFrame]:
+def _figures_of(rows: Rows, subject: str) -> tuple[str, pd.DataFrame]:
+    figures = rows.figures
     subject = f"compute.{subject.lower()}" if f"compute.{subject.lower()}" in METRICS else subject
-    for column in ("metric", "case_key", "test"):
-        chosen = figures[is_among(figures[column], [subject])]
-        if column == "test" and len(cases := chosen["case_key"].unique()) > 1:
-            names = listed(f"'{case}'" for case in cases)
-            raise BenchlabError(f"'{subject}' has several cases: rank one of {names}")
-        if len(units := chosen.loc[chosen["ok"], "unit"].dropna().unique()) > 1:
-            raise BenchlabError(f"{subject} comes in {listed(units)}: add --where unit={units[0]}")
-        if len(chosen):
-            return subject, chosen
+    chosen = figures[is_among(figures["metric"], [subject])]
+    if not len(chosen):
+        chosen = figures[figures["key"] == rows.case_keys.index(subject).as_py()]
+    if not len(chosen):
+        chosen = figures[is_among(figures["test"], [subject])]
+        if len(cases := rows.keys_of(chosen).unique()) > 1:
+            choice = listed(f"'{case}'" for case in cases)
+            raise BenchlabError(f"'{subject}' has several cases: rank one of {choice}")
+    if not len(chosen):
+        raise _unknown(rows, subject)
+    if len(units := chosen.loc[chosen["ok"], "unit"].dropna().unique()) > 1:
+        raise BenchlabError(f"{subject} comes in {listed(units)}: add --where unit={units[0]}")
+    return subject, chosen
+
+
+def _unknown(rows: Rows, subject: str) -> BenchlabError:
+    figures = rows.figures
     present = list(figures["metric"].dropna().unique())
-    names = present or list(figures["case_key"].unique())
+    names = present or list(rows.keys_of(figures).unique())
     hint = f"There is {listed(names, 20)}" if names else "There are no figures"
     if subject in METRICS:
-        raise BenchlabError(f"nothing here measured {subject}. {hint}")
+        return BenchlabError(f"nothing here measured {subject}. {hint}")
     if close := get_close_matches(subject, [*METRICS, *names[:1000]], n=1):
         hint = f"Did you mean '{close[0]}'?"
-    raise BenchlabError(f"unknown metric '{subject}'. {hint}")
+    return BenchlabError(f"unknown metric '{subject}'. {hint}")

@@ -18,6 +18,9 @@ def measure(table: pa.Table, figures: pd.DataFrame, count: int) -> pd.DataFrame:
     values = figures["value"].to_numpy()
     owners, samples = _samples(table, figures.index.to_numpy())
     if len(samples):
+        # A median on one side and the printed mean on the other would differ for that alone.
+        on_both = np.minimum(*_counts(cases[owners], is_new[owners], count))[cases[owners]] > 0
+        owners, samples = owners[on_both], samples[on_both]
         typical = medians(owners, samples, len(values))
         values = np.where(np.isnan(typical), values, typical)
         has_few_runs = least_p(*_counts(cases, is_new, count)) > LEVEL

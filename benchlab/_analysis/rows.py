@@ -19,10 +19,11 @@ BLAS = ["blas.time", "blas.rate", "blas.bandwidth"]  # in the order in which the
 LIKE_CARDS = ("device", "backend", "platform")
 PHORONIX = "phoronix-test-suite"
 
-_FIGURE_COLUMNS = ["metric", "case_key", "test", "data_type", "value", "unit", "status"]
+_FIGURE_COLUMNS = ["metric", "test", "data_type", "value", "unit", "status"]
 _RUN_COLUMNS = [
     *("run_id", "system", "tool", "tool_version", "backend", "platform", "driver", "os"),
-    *("device_index", "compute_units", "tags", "measured_at", "source", "source_sha256"),
+    *("device_index", "compute_units", "clock_mhz", "tags", "measured_at"),
+    *("source", "source_sha256"),
 ]
 _NULLABLE = {pa.int32(): pd.Int32Dtype(), pa.bool_(): pd.BooleanDtype()}
 _RATE = re.compile(r"/ ?(s|sec|min)$|^FPS$|^pass$", re.IGNORECASE)
@@ -32,6 +33,7 @@ class Rows:
     """`figures` is indexed by position in `table`, and its `run` is a position in `runs`.
 
     `sign` is 1 where more is better, -1 where less is, and NaN where that is unknown.
+    `key` is a position in `case_keys`, which may be too many to make Python strings of.
     `score` is the signed value of an `ok` figure, so that the highest is always the best.
     """
 
@@ -41,6 +43,8 @@ class Rows:
         figures = _to_pandas(table.select([*_FIGURE_COLUMNS, "run_id", "higher_is_better"]))
         is_later = np.arange(table.num_rows) >= copies_from
         figures["run"] = run = group_ids(figures.pop("run_id"), is_later)
+        keys = table["case_key"].combine_chunks()
+        self.case_keys, figures["key"] = keys.dictionary, keys.indices.to_numpy()
         figures["sign"] = _signs(figures.pop("higher_is_better"), figures["unit"])
         figures["ok"] = (figures["status"] == "ok") & np.isfinite(figures["value"])
         figures["score"] = (figures["value"] * figures["sign"].fillna(1)).where(figures["ok"])
@@ -52,6 +56,11 @@ class Rows:
         """More of the table's columns for some figures."""
         taken = self.table.select(columns).take(figures.index.to_numpy(np.int64))
         return _to_pandas(taken).set_axis(figures.index)
+
+    def keys_of(self, figures: pd.DataFrame) -> "pd.Series[str]":
+        """Each figure's `case_key`."""
+        keys: pd.Series[str] = self.case_keys.take(figures["key"].to_numpy()).to_pandas()
+        return keys.set_axis(figures.index).rename("case_key")
 
     def facts(self, figures: pd.DataFrame, *columns: str) -> pd.DataFrame:
         """Columns of `runs` for some figures."""
@@ -69,7 +78,8 @@ class Rows:
             *("measured_at", "source", "run_id"),
         )
         cells = self.cells(figures, "variant", "vector_width", "statistic", "line")
-        return pd.concat([figures, facts.rename(columns={"label": "device"}), cells], axis=1)
+        facts = facts.rename(columns={"label": "device"})
+        return pd.concat([figures, self.keys_of(figures), facts, cells], axis=1)
 
 
 def rows_of(table: pa.Table, is_filtered: bool) -> Rows:

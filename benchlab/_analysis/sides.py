@@ -38,10 +38,11 @@ def sides_of(
     if read_new is None and not all(filters):
         raise BenchlabError("give two sources, or one with --base KEY=VALUE and --new KEY=VALUE")
     sources = [read() for read in (read_base, read_new) if read]
+    sources = sources[:1] if sources[0] is sources[-1] else sources
     table = compact.joined(source.table for source in sources)
     positions = np.arange(table.num_rows)
     split = sources[0].table.num_rows
-    ranges = (positions < split, positions >= (split if read_new else 0))
+    ranges = (positions < split, positions >= (split if len(sources) > 1 else 0))
     masks = []
     for side, mask, own in zip(("base", "new"), ranges, filters, strict=True):
         if not mask.any():

@@ -33,7 +33,7 @@ def _lower_tail(fewer: int, more: int) -> Floats:
         ways[more + step :] -= ways[: max(len(ways) - more - step, 0)].copy()
         for start in range(step):
             ways[start::step] = np.cumsum(ways[start::step])
-    return (np.cumsum(ways) / math.comb(fewer + more, fewer)).astype(float)
+    return np.asarray(np.cumsum(ways) / math.comb(fewer + more, fewer), float)
 
 
 def p_values(cases: Integers, is_new: Flags, values: Floats, count: int) -> Floats:
@@ -55,7 +55,7 @@ def p_values(cases: Integers, is_new: Flags, values: Floats, count: int) -> Floa
             variance = pairs[case] * squares[case] / (size * (size - 1))
             distance = max(pairs[case] / 2 - u[case] - 0.5, 0)
             result[case] = math.erfc(distance / math.sqrt(2 * variance)) if variance else 1
-    return np.minimum(result, 1)
+    return result.clip(max=1)
 
 
 def significant(p: Floats, least: Floats) -> Flags:
@@ -65,4 +65,5 @@ def significant(p: Floats, least: Floats) -> Flags:
     """
     tested = np.sort(p[~np.isnan(p)])
     passing = tested[tested <= LEVEL * np.arange(1, len(tested) + 1) / max(len(tested), 1)]
-    return p <= np.maximum(passing.max(initial=0), least) * (1 + 1e-9)
+    limit: Floats = np.maximum(passing.max(initial=0), least)
+    return p <= limit * (1 + 1e-9)

@@ -14,6 +14,7 @@ DEVIATIONS = 4
 FLOOR = 0.05
 LINK_FLOOR = 0.2  # the host has its share in a transfer, and a degraded link loses half
 MODEL = ("tool", "tool_version", *LIKE_CARDS, "compute_units")
+_A_FLEET = 8
 _MAD_TO_DEVIATION = 1.4826
 # These measure the host and the driver more than the card.
 _NOT_JUDGED = ("latency.", "transfer.map", "transfer.unmap", "transfer.host_copy")
@@ -39,12 +40,15 @@ def stragglers(rows: Rows, is_flagged: Flags) -> pd.DataFrame:
         & figures["sign"].notna().to_numpy()
         & (each_distinct(figures["metric"], lambda name: name.startswith(_NOT_JUDGED)) != 1)
         & (rows.table["device"].is_valid().to_numpy() & ~is_flagged)[figures.index]
-        & deciding(figures)
+        & deciding(rows, figures)
     )
     figures = figures[is_judged]
-    figures = best_of(figures, group_ids(figures["run"].to_numpy(), figures["case_key"]))
+    figures = best_of(figures, group_ids(figures["run"].to_numpy(), figures["key"]))
     versions = rows.cells(figures, "test_version")["test_version"]
-    peers = group_ids(rows.run_groups(figures, *MODEL), figures["case_key"], versions)
+    peers = group_ids(rows.run_groups(figures, *MODEL), figures["key"], versions)
+    # Among a few, one name is as likely to cover unlike chips, as "QUALCOMM Adreno(TM)" does.
+    is_few = np.bincount(peers)[peers] < _A_FLEET
+    peers = group_ids(peers, np.where(is_few, rows.run_groups(figures, "clock_mhz"), -1))
     values = figures["value"].to_numpy()
     median, count = medians(peers, values)[peers], np.bincount(peers)[peers]
     shortfall = (1 - values / median) * figures["sign"].to_numpy()

@@ -2,10 +2,13 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from benchlab._normalize.metrics import METRICS
+
+SEPARATOR = re.compile(r"[/\\]")
 
 _SIZES = ("m", "n", "k")
 
@@ -30,8 +33,12 @@ class Places:
 
     def __init__(self, sources: Iterable[str | None]) -> None:
         paths = [source for source in sources if source and os.path.isabs(source)]
-        shared = os.path.commonprefix(paths)
-        self._folder = shared[: max(shared.rfind(os.sep), shared.rfind("/")) + 1]
+        # Whatever the first and the last in order begin with, all of them do.
+        first, last = min(paths, default=""), max(paths, default="")
+        ends = [match.end() for match in SEPARATOR.finditer(first)]
+        self._folder = first[
+            : max((end for end in ends if last.startswith(first[:end])), default=0)
+        ]
 
     def __call__(self, source: str | None, line: int | None = None) -> str:
         return (source or "").removeprefix(self._folder) + (f":{line}" if line else "")

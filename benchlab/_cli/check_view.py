@@ -28,11 +28,11 @@ def findings_view(findings: Findings, top: int) -> Iterator[Block]:
         )
         yield Text(rule.description)
         shown = figures[runs < top].groupby("run", sort=False).head(_MOST_OF_A_RUN)
-        by_run: dict[str, list[Line | str]] = {}
+        owners: dict[str, list[Line | str]] = {}
         for figure in records(findings.frame(shown)):
-            by_run.setdefault(figure["run_id"], [_owner(figure)]).append(_line(figure, place))
-        if by_run:
-            yield Table(["Test", "Figure"], "<>", [line for run in by_run.values() for line in run])
+            owners.setdefault(_owner(figure), [_owner(figure)]).append(_line(figure, place))
+        if owners:
+            yield Table(["Test", "Figure"], "<>", [line for own in owners.values() for line in own])
         if hidden := len(figures) - len(shown):
             yield Text(f"And {hidden:,} more: --top N prints more runs, and --to csv all.", "dim")
     yield Notes(findings.notes)

@@ -1,6 +1,6 @@
 """`benchlab compare`."""
 
-from functools import partial
+from functools import cache, partial
 from typing import Annotated
 
 import typer
@@ -67,10 +67,10 @@ def compare(
 
     percent = _percent(threshold)
     destination = Destination(output, to, filter(None, (base, new)))
-    read = partial(request.collect, spare=destination.spare, selection=None)
+    read = cache(lambda source: request.collect([source], destination.spare, None))
     sides = sides_of(
-        partial(read, [base]),
-        None if new is None else partial(read, [new]),
+        partial(read, base),
+        None if new is None else partial(read, new),
         (base_where or (), new_where or ()),
         request.where or (),
         request.latest,

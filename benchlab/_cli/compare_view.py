@@ -1,5 +1,6 @@
 """How `compare` reads: the counts, a line for each test, and then the worst cases."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,7 @@ from benchlab._analysis.wording import Places, case_title, joined, sizes
 from .view import Block, Heading, Line, Notes, Table, more, quantity
 
 _MOST_TESTS = 60
+_MODES = ("transa", "transb", "side", "uplo", "diag", "batch_count")
 _VERDICTS = ("slower", "faster", "same", "failed", "only_base", "only_new")
 
 
@@ -42,6 +44,12 @@ def _factor(slowdown: float | None) -> str:
     return "" if slowdown is None else f"{slowdown:,.2f}x"
 
 
+def _modes(params: str | None) -> str:
+    """The arguments that most often tell apart two BLAS cases of one size."""
+    arguments = json.loads(params or "{}").items()
+    return " ".join(f"{name}={value}" for name, value in arguments if name.lower() in _MODES)
+
+
 def _devices(case: dict[str, Any]) -> str:
     return joined(case["base_device"], case["new_device"], by=" to ")
 
@@ -69,6 +77,7 @@ def _summary(tests: pd.DataFrame, verdicts: list[str], names_devices: bool) -> I
 def _cases(comparison: Comparison, cases: pd.DataFrame, style: str, names_devices: bool) -> Table:
     rows, lines = comparison.rows, []
     place = Places(rows.runs["source"].unique())
+    cases = comparison.named(cases)
     cells = rows.cells(cases, "variant", "data_type", "params")
     for case in records(cases.assign(**{name: cells[name].array for name in cells.columns})):
         title = case["metric"] if case["by_metric"] else case_title(case)
@@ -83,6 +92,7 @@ def _cases(comparison: Comparison, cases: pd.DataFrame, style: str, names_device
         side = "new" if case["new_source"] else "base"
         detail = joined(
             names_devices and _devices(case),
+            case["metric"] in BLAS and _modes(case["params"]),
             case["note"],
             case["p_value"] is not None and f"p = {case['p_value']:.2g}",
             place(case[f"{side}_source"], case[f"{side}_line"]),

@@ -41,7 +41,7 @@ def overview_view(overview: Overview) -> Iterator[Block]:
         how = methods(rows, overview.peaks)
         marks = {tool: f"[{at}]" for at, tool in enumerate(how, 1)}
         yield from _peaks(overview, place, marks)
-        notes = ["- means not measured.", *(f"{marks[t]} {t}: {how[t]}." for t in how)]
+        notes = ["A dash means not measured.", *(f"{marks[t]} {t}: {how[t]}." for t in how)]
     is_blas = is_among(overview.workloads["metric"], BLAS)
     for title, kept, table, most in (
         ("BLAS workloads, not peaks: the best case of each", is_blas, _blas, 2 * _MOST_LINES),

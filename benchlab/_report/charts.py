@@ -16,13 +16,18 @@ _CONFIG = {
     "background": None,
     "view": {"stroke": None},
     "axis": {
-        **{"labelColor": _FAINT, "titleColor": _FAINT, "titleFontWeight": "normal"},
-        **{"gridColor": _GRID, "domain": False, "ticks": False},
-        **{"labelFontSize": 11, "labelPadding": 6},
+        "domain": False,
+        "gridColor": _GRID,
+        "labelColor": _FAINT,
+        "labelFontSize": 11,
+        "labelPadding": 6,
+        "ticks": False,
+        "titleColor": _FAINT,
+        "titleFontWeight": "normal",
     },
 }
 _COLOUR = alt.Color("colour:N", scale=None)
-_NAMES = alt.Axis(title=None, labelLimit=215, labelColor=_INK, labelFontSize=12)
+_NAMES = alt.Axis(title=None, labelLimit=230, labelColor=_INK, labelFontSize=12)
 _TIP = alt.Tooltip("tip:N")
 
 
@@ -43,11 +48,14 @@ def _widths() -> Any:
     base = _rows().encode(
         alt.X("width:O", axis=lanes), alt.Y("name:N", sort=None, axis=_NAMES), tooltip=_TIP
     )
-    shades = alt.Scale(domain=[0, 1], range=["#f3f6fc", PALETTE[0]], interpolate="rgb")
+    # Most widths are near the best, so that is where the shades must differ.
+    shades = alt.Scale(
+        type="pow", exponent=5, domain=[0, 1], range=["#eef2fb", PALETTE[0]], interpolate="rgb"
+    )
     cells = base.mark_rect(stroke="white", strokeWidth=2, cornerRadius=4).encode(
         color=alt.Color("share:Q", scale=shades, legend=None)
     )
-    ink = alt.condition("datum.share > 0.7", alt.value("white"), alt.value(_INK))
+    ink = alt.condition("datum.share > 0.94", alt.value("white"), alt.value(_INK))
     figures = base.mark_text(fontSize=11).encode(text="text:N", color=ink)
     return (cells + figures).properties(height=alt.Step(24))
 
@@ -62,7 +70,7 @@ def _sizes() -> Any:
             color=_COLOUR,
             tooltip=_TIP,
         )
-        .properties(height=190)
+        .properties(height=160)
     )
 
 
@@ -78,7 +86,7 @@ def _roofline() -> Any:
         color=_COLOUR,
     )
     ridges = base.transform_filter("datum.tip").mark_circle(size=60, opacity=1)
-    return (base.mark_line(strokeWidth=2) + ridges.encode(tooltip=_TIP)).properties(height=190)
+    return (base.mark_line(strokeWidth=2) + ridges.encode(tooltip=_TIP)).properties(height=160)
 
 
 def _spread() -> Any:
@@ -96,16 +104,18 @@ def _spread() -> Any:
     )
     # Keeps the axis at ±2% or more, so that a tenth of a percent does not look like an alarm.
     room = alt.Chart(alt.InlineData([{"deviation": -0.02}, {"deviation": 0.02}]))
-    return (points + room.mark_point(opacity=0).encode(x="deviation:Q")).properties(height=190)
+    return (points + room.mark_point(opacity=0).encode(x="deviation:Q")).properties(height=160)
 
 
 def _history() -> Any:
     time = alt.X("time:T", title=None, scale=alt.Scale(type="utc"), axis=alt.Axis(tickCount=5))
-    level = {"scale": alt.Scale(zero=False, padding=12), "axis": alt.Axis(tickCount=5, title=None)}
+    level = alt.Y("value:Q", title=None).scale(zero=False, padding=12).axis(tickCount=5)
     base = _rows().encode(time)
-    band = base.mark_area(opacity=0.15, color=PALETTE[0]).encode(alt.Y("low:Q", **level), y2="high")
+    band = base.mark_area(opacity=0.15, color=PALETTE[0]).encode(
+        alt.Y("low:Q", title=None), y2="high"
+    )
     line = base.mark_line(color=PALETTE[0], point=alt.OverlayMarkDef(size=22, color=PALETTE[0]))
-    return (band + line.encode(alt.Y("value:Q", **level), tooltip=_TIP)).properties(height=170)
+    return (band + line.encode(level, tooltip=_TIP)).properties(height=150)
 
 
 _KINDS = {
@@ -120,5 +130,6 @@ _KINDS = {
 
 def template(kind: str) -> dict[str, Any]:
     """A Vega-Lite specification that reads the data set `rows`."""
-    chart = _KINDS[kind]().properties(width="container")
+    fit = alt.AutoSizeParams(type="fit-x", contains="padding")
+    chart = _KINDS[kind]().properties(width="container", autosize=fit)
     return {**chart.to_dict(validate=False), "config": _CONFIG}

@@ -10,6 +10,7 @@ from benchlab._analysis.overview import Overview, methods
 from benchlab._analysis.ranking import folded
 from benchlab._analysis.rows import PHORONIX, Rows, best_of, is_among, records
 from benchlab._analysis.wording import Places, counted, joined, metric_title
+from benchlab._tables.frames import file_name
 
 from .charts import PALETTE
 from .section import Chart, Section, colours, scale_of, short
@@ -39,7 +40,9 @@ def leaders(rows: Rows, best: pd.DataFrame, most: int) -> tuple[list[dict[str, A
         is_twin = devices.count(figure["device"]) > 1
         runtime = figure["system"] if figure["tool"] == PHORONIX else None
         runtime = runtime or figure["platform"] or figure["backend"]
-        figure["name"] = f"{figure['rank']}. " + joined(figure["device"], is_twin and runtime)
+        figure["name"] = joined(figure["device"], is_twin and runtime)
+        if [other.get("name") for other in figures].count(figure["name"]) > 1:
+            figure["name"] += f" ({figure['rank']})"
     return figures, len(lines)
 
 
@@ -147,7 +150,7 @@ def _width_charts(overview: Overview, place: Places) -> Iterator[Chart]:
         yield Chart(metric_title(metric), joined(f"{shown[0]['unit']} by lanes", extent), cells)
 
 
-def rooflines(overview: Overview, place: Places) -> Section:
+def rooflines(overview: Overview) -> Section:
     peaks = overview.peaks[overview.peaks["ok"] & (overview.peaks["value"] > 0)]
     memory = peaks[peaks["metric"] == "memory.read"]
     roofs = peaks[is_among(peaks["metric"], _ROOFS) & peaks["run"].isin(memory["run"])]
@@ -157,15 +160,13 @@ def rooflines(overview: Overview, place: Places) -> Section:
         "The most that a kernel can reach for its work per byte. Left of a dot memory is the "
         "limit, and right of it arithmetic.",
         "roofline",
-        _roofline_charts(overview.rows, roofs, memory, place),
+        _roofline_charts(overview.rows, roofs, memory),
         shown=6,
         legend={metric_title(m): colour[m] for m in _ROOFS if (roofs["metric"] == m).any()},
     )
 
 
-def _roofline_charts(
-    rows: Rows, roofs: pd.DataFrame, memory: pd.DataFrame, place: Places
-) -> Iterator[Chart]:
+def _roofline_charts(rows: Rows, roofs: pd.DataFrame, memory: pd.DataFrame) -> Iterator[Chart]:
     is_fp32 = (roofs["metric"] == _ROOFS[0]).to_numpy()
     main = pd.concat([roofs[is_fp32], roofs[~is_fp32]]).drop_duplicates("run")
     devices, total = leaders(rows, main, _MOST_ROOFLINES)
@@ -181,7 +182,7 @@ def _roofline_charts(
             f"{short(bandwidth)} GB/s",
             device["count"] > 1 and f"best of {counted(device['count'], 'run')}",
             device["rank"] == _MOST_ROOFLINES < total and "slower devices are left out",
-            place(device["source"]),
+            file_name(device["source"]),
             by=" · ",
         )
         yield Chart(device["device"], caption, list(_roofs(peaks[device["run"]], bandwidth)))

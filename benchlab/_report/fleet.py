@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from benchlab._analysis.findings import Findings
-from benchlab._analysis.grouping import group_ids, ids_by, medians
+from benchlab._analysis.grouping import group_ids, medians
 from benchlab._analysis.overview import Overview
 from benchlab._analysis.rows import Rows, is_among, records
 from benchlab._analysis.stragglers import FEWEST_CARDS, MODEL, STRAGGLER
@@ -76,7 +76,7 @@ def _spread_charts(
 def _thinned(figures: pd.DataFrame) -> pd.DataFrame:
     at = np.arange(len(figures))
     is_kept = (at < _EXTREMES) | (at >= len(at) - _EXTREMES) | (at % (len(at) // _BETWEEN + 1) == 0)
-    return figures.sort_values("deviation")[is_kept]
+    return figures.sort_values("deviation").take(np.flatnonzero(is_kept))
 
 
 def history(overview: Overview) -> Section:
@@ -91,7 +91,7 @@ def history(overview: Overview) -> Section:
     series = group_ids(
         rows.run_groups(figures, "label", "tool", "backend", "platform"),
         figures["metric"],
-        figures["case_key"].where(figures["metric"].isna()),
+        figures["key"].where(figures["metric"].isna()),
         *(figures[name].where(is_blas) for name in ("test", "data_type", "unit")),
     )
     has_history = figures["seconds"].groupby(series).nunique().to_numpy()[series] > 1

@@ -32,7 +32,7 @@ def page(rows: Rows, title: str) -> str:
         devices.widths(best, place),
         workloads.blas_rates(rows, place),
         workloads.other_tests(best, place),
-        devices.rooflines(best, place),
+        devices.rooflines(best),
         fleet.spread(best, found, place),
         fleet.history(best),
     ]
@@ -145,4 +145,4 @@ def _findings(found: Findings, place: Places) -> Iterator[str]:
         if (hidden := len(figures) - _MOST_FINDINGS) > 0:
             yield _tag("p", f"And {hidden:,} more: benchlab check --to csv has all.")
         yield "</details>"
-    yield from (_tag("p", note.replace("`", "")) for note in found.notes)
+    yield from (_tag("p", note) for note in found.notes)

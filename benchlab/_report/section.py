@@ -28,7 +28,8 @@ class Section(NamedTuple):
 
 def within_budget(charts: Iterable[Chart]) -> tuple[list[Chart], bool]:
     """The first charts, and whether those are all."""
-    kept, size = [], 0
+    kept: list[Chart] = []
+    size = 0
     for chart in charts:
         size += len(as_json(chart))
         if size > _MOST_BYTES:

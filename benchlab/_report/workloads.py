@@ -1,6 +1,5 @@
 """The sections on workloads: BLAS rates by size, and tests that have no shared metric."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 from benchlab._analysis.grouping import firsts, ids_by
 from benchlab._analysis.overview import Overview
 from benchlab._analysis.rows import Rows, best_of, each_distinct, records
-from benchlab._analysis.wording import Places, case_title, joined, sizes
+from benchlab._analysis.wording import SEPARATOR, Places, case_title, joined, sizes
 
 from .charts import PALETTE
 from .devices import bars
@@ -30,7 +29,7 @@ def blas_rates(rows: Rows, place: Places) -> Section:
     owners = _owners(rows, figures, place)
     figures = figures.assign(owner=owners)[owners.isin(owners.unique()[: len(PALETTE)])]
     points = best_of(figures, ids_by(figures, "owner", "test", "data_type", "unit", "size"))
-    by_device = points.drop_duplicates(["owner", "test"])["test"].duplicated().any()
+    by_device = bool(points.drop_duplicates(["owner", "test"])["test"].duplicated().any())
     series = points["owner"] if by_device else points["data_type"].astype(object).fillna("unknown")
     points = points.assign(series=series)
     legend = colours(series.unique())
@@ -47,14 +46,31 @@ def blas_rates(rows: Rows, place: Places) -> Section:
 
 
 def _owners(rows: Rows, figures: pd.DataFrame, place: Places) -> "pd.Series[str]":
-    """A sweep that names no device is a folder of files, so that folder names it."""
     facts = rows.facts(figures, "device", "system", "source")
-    ids = ids_by(facts, "device", "system", "source")
-    names = [
-        run["device"] or run["system"] or re.split(r"[/\\]", place(run["source"]))[0]
-        for run in records(facts.take(firsts(ids)))
-    ]
+    facts["work"] = ids_by(figures, "test", "data_type")
+    ids = ids_by(facts, "device", "system", "source", "work")
+    runs = records(facts.take(firsts(ids)))
+    unnamed: dict[str, set[int]] = {}
+    for run in runs:
+        if not (run["device"] or run["system"]):
+            unnamed.setdefault(place(run["source"]), set()).add(run["work"])
+    folders = dict(_sweeps(unnamed, ""))
+    names = [run["device"] or run["system"] or folders[place(run["source"])] for run in runs]
     return pd.Series(np.array(names, object)[ids], figures.index, dtype=object)
+
+
+def _sweeps(files: dict[str, set[int]], folder: str) -> Iterator[tuple[str, str]]:
+    """A sweep that names no device is the largest folder in which no work is done twice."""
+    if sum(map(len, files.values())) == len(set().union(*files.values())):
+        name = next(iter(files)) if len(files) == 1 else folder[:-1] or "unnamed device"
+        yield from ((path, name) for path in files)
+        return
+    children: dict[str, dict[str, set[int]]] = {}
+    for path, work in files.items():
+        end = SEPARATOR.search(path, len(folder))
+        children.setdefault(path[: end.end()] if end else path, {})[path] = work
+    for child, its_files in children.items():
+        yield from _sweeps(its_files, child)
 
 
 def _size_charts(points: pd.DataFrame, legend: dict[str, str], by_device: bool) -> Iterator[Chart]:
@@ -83,8 +99,8 @@ def _size_charts(points: pd.DataFrame, legend: dict[str, str], by_device: bool) 
 def other_tests(overview: Overview, place: Places) -> Section:
     """Only those that several runs have: one bar alone says no more than the table."""
     tests = overview.workloads[overview.workloads["ok"] & overview.workloads["metric"].isna()]
-    tests = tests[tests["case_key"].duplicated(keep=False)]
-    ids = ids_by(tests, "case_key")
+    tests = tests[tests["key"].duplicated(keep=False)]
+    ids = ids_by(tests, "key")
     named = records(overview.rows.described(tests.take(firsts(ids)[:_MOST_TESTS])))
     return Section(
         "Other tests",

@@ -25,8 +25,9 @@ function showPage(first) {
     const line = element("tr", table.tBodies[0]);
     for (const column of data.columns) {
       const text = cellText(column, row);
-      const status = column.title === "Status" ? `status-${text}` : "";
-      element("td", line, text, column.texts ? status : "number");
+      const style = { Status: `status-${text}`, Source: "path" }[column.title] ?? "";
+      const cell = element("td", line, "", column.texts ? style : "number");
+      element("bdi", cell, text).title = text;
     }
   }
   const total = matching.length.toLocaleString("en");

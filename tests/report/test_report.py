@@ -1,0 +1,117 @@
+"""The page, as a browser shows it."""
+
+import functools
+import random
+
+import pytest
+from playwright.sync_api import sync_playwright
+from support import clpeak_log, require_program
+
+from benchlab._report import page as page_module
+from benchlab._report import table
+
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+BLAS_HEAD = "function,a_type,M,N,hipblas-Gflops,hipblas-GB/s,hipblas-us,\n"
+
+_library_once = functools.cache(page_module._library)  # bundling takes seconds
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=require_program("chromium"))
+
+
+@pytest.fixture
+def report(browser, cli, tmp_path, monkeypatch):
+    """Opens the report of some logs. No test may see a request, a dialog or an error."""
+    monkeypatch.setattr(page_module, "_library", _library_once)
+    page, events = browser.new_page(), []
+    path = tmp_path / "report.html"
+    page.on("request", lambda r: r.url != path.as_uri() and events.append(r.url))
+    page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
+    page.on("pageerror", events.append)
+    page.on("console", lambda message: message.type == "error" and events.append(message.text))
+
+    def report(logs, *options):
+        for name, text in logs.items():
+            (tmp_path / "logs" / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / "logs" / name).write_text(text)
+        ended = cli("report", tmp_path / "logs", "-o", path, "-j", 1, *options)
+        assert ended.status == 0, ended.stderr
+        page.goto(path.as_uri())
+        page.wait_for_selector("body[data-drawn]")
+        return page
+
+    yield report
+    page.close()
+    assert events == []
+
+
+def card(device, fp32):
+    return clpeak_log(device, fp32)[:-1] + f"      float4  : {fp32 * 0.8:.2f}\n\n"
+
+
+def column(page, title):
+    at = page.locator("#table th").all_inner_texts().index(title) + 1
+    return page.locator(f"#table td:nth-child({at})").all_inner_texts()
+
+
+def test_every_section_of_a_fleet_keeps_a_hostile_name_as_text(report):
+    noise, logs = random.Random(0), {}
+    for day in ("2026-01-01", "2026-01-02"):
+        for node in range(5):
+            fp32 = noise.gauss(1000, 5) * (0.8 if node == 3 else 1)
+            logs[f"n{node}/{day}/clpeak.log"] = card(HOSTILE, fp32)
+        sweep = (f"{BLAS_HEAD}gemv,f32_r,{n},{n},{n + len(logs)},7,5,\n" for n in (64, 128))
+        logs[f"n0/{day}/gemv.csv"] = "".join(sweep)
+    page = report(logs, "--tag-path", "{system}/{measured_at}/*", "--title", HOSTILE)
+    charted = ["Rankings", "Vector widths", "BLAS rates", "Rooflines", "Like cards", "History"]
+    assert page.locator("h2").all_inner_texts() == [*charted, "Findings", "Results"]
+    for name in charted:
+        section = page.locator("#" + name.lower().replace(" ", "-"))
+        assert section.locator("svg .role-mark path").count() > 0
+    assert page.locator("#like-cards path[fill='#d1343c']").count() == 2
+    for selector in ("h1", "#rooflines", "#findings", "#table"):
+        assert HOSTILE in page.locator(selector).text_content()
+    page.locator("#rankings .mark-rect path").first.hover()
+    assert HOSTILE in page.locator("#vg-tooltip-element").inner_text()
+    assert page.locator("img").count() == 0
+
+
+def test_the_table_sorts_and_searches_and_more_charts_come_on_request(report):
+    page = report({f"{n}.log": clpeak_log(f"Card{n}", 10 * n + 1) for n in range(1, 15)})
+    assert page.locator("h2").all_inner_texts() == ["Rankings", "Rooflines", "Results"]
+    assert page.locator("#count").inner_text() == "1 to 25 of 28"
+    page.click("#next")
+    assert len(column(page, "Value")) == 3
+    page.fill("#search", "card1 FP32")
+    page.click("#table th:has-text('Value')")
+    assert column(page, "Value") == ["11", "101", "111", "121", "131", "141"]
+    page.click("#table th:has-text('Value')")
+    assert column(page, "Device")[0] == "Card14"
+    page.click("#rooflines .more")
+    page.locator("#rooflines svg.marks").nth(13).wait_for()
+
+
+def test_an_invalid_figure_is_a_finding_and_no_bar(report):
+    page = report({"a.log": clpeak_log("Wild", 9e9) + clpeak_log("Tame", 100)})
+    assert "Wild" not in page.locator("#rankings figure").first.text_content()
+    assert "a.log:9" in page.locator("#findings").inner_text()
+
+
+def test_a_page_without_one_valid_figure(report):
+    page = report({"a.log": clpeak_log("Wild", 9e9)}, "--where", "status=invalid")
+    assert page.locator("h2").all_inner_texts() == ["Findings", "Results"]
+
+
+def test_a_table_that_is_cut_says_so(report, monkeypatch):
+    monkeypatch.setattr(table, "_MOST_ROWS", 3)
+    page = report({"a.log": card("A", 1) + card("B", 2)})
+    assert "3 of 6 rows" in page.locator("#results p").inner_text()
+
+
+@pytest.mark.parametrize("options", [[], ["-o", "report.csv"]])
+def test_only_a_page_is_written(cli, options):
+    ended = cli("report", "logs", *options)
+    assert (ended.status, "FILE.html" in ended.stderr) == (2, True)
