@@ -29,12 +29,15 @@ _LEAST_WIDTHS = {"fp16": 2, "int16": 2, "int8": 4}  # the lanes of a 32-bit regi
 def measure_arithmetic(bench: Bench, data_type: str, width: int | None) -> Outcome:
     start = Shape(width or _likely_width(bench, data_type), group=16 if bench.is_cpu else 256)
     # A processor's driver builds the kernel anew for each group size, which gains nothing there.
-    choices = {"width": () if width else WIDTHS, "group": () if bench.is_cpu else (64, 256)}
+    choices = {
+        "width": () if width else _widths_to_try(bench, data_type),
+        "group": () if bench.is_cpu else (64, 256),
+    }
     macros = _dot_instruction(bench, start.width) if data_type == "int8_dot" else {}
     lacking = _unadvertised_extension(bench, data_type)
     # A driver may handle a type that it does not advertise, so only trying can tell.
     try:
-        workload = tune(partial(_Chains, bench, data_type, macros), start, choices, bench.effort)
+        workload = tune(partial(_Chains, bench, data_type, macros), [start], choices, bench.effort)
     except BuildError as error:
         if lacking:
             raise Unsupported(f"no {lacking}, and the type does not compile") from error
@@ -45,7 +48,7 @@ def measure_arithmetic(bench: Bench, data_type: str, width: int | None) -> Outco
     if data_type in _EXTENSIONS:
         outcome.context["type_advertised"] = "false" if lacking else "true"
     if data_type == "int8_dot" and not macros:
-        outcome.remark("no dot-product instruction: made of shifts and multiplies")
+        outcome.remark("made of shifts and multiplies: no dot-product instruction compiles")
     return outcome
 
 
@@ -60,6 +63,13 @@ def _likely_width(bench: Bench, data_type: str) -> int:
     stated = getattr(bench.device, f"native_vector_width_{recurrence.scalar.removeprefix('u')}")
     packed = _LEAST_WIDTHS.get(data_type, 1)
     return max(width for width in WIDTHS if width <= max(stated, packed))
+
+
+def _widths_to_try(bench: Bench, data_type: str) -> list[int]:
+    """Less than the driver prefers leaves lanes idle, but bytes are often multiplied as shorts."""
+    scalar = RECURRENCES[data_type].scalar.removeprefix("u")
+    least = 1 if scalar == "char" else getattr(bench.device, f"preferred_vector_width_{scalar}")
+    return [width for width in WIDTHS if width >= least]
 
 
 def _dot_instruction(bench: Bench, width: int) -> dict[str, int]:

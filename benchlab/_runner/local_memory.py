@@ -20,7 +20,7 @@ _TRIPS_MORE = 2  # keeps the trips from being a whole number of times round the 
 def measure_local_memory(bench: Bench, width: int | None) -> Outcome:
     start = Shape(width or (8 if bench.is_cpu else 2), group=64 if bench.is_cpu else 256)
     choices = {"width": () if width else WIDTHS}
-    workload = tune(lambda shape: _Tile(bench, shape), start, choices, bench.effort)
+    workload = tune(lambda shape: _Tile(bench, shape), [start], choices, bench.effort)
     outcome = measure(workload, bench.effort)
     if bench.device.local_mem_type != cl.device_local_mem_type.LOCAL:
         outcome.remark("no dedicated local memory: this measures a cache")

@@ -16,6 +16,9 @@ from benchlab._runner.tuning import Shape, tune
 _SOURCES = {"read": 1, "write": 0, "copy": 1, "triad": 2}
 _CHECKED_GROUPS = 16
 _MISALIGNED = Shape(width=1, group=256, depth=16)  # the pattern of OpenCL-Benchmark's test
+_DEPTHS: tuple[int, ...] = (1, 4, 8)
+# A core reads fastest from several streams at once: a few long ones, or many of a page each.
+_PROCESSOR_READS = [Shape(width=16, group=1024, depth=4), Shape(width=16, group=64, depth=16)]
 _CACHE_FLOOR = 32 * MIB  # drivers understate their caches
 
 
@@ -38,21 +41,27 @@ def _wanted_size(bench: Bench) -> int:
 def _measure(bench: Bench, test: str, width: int | None, size: int) -> Outcome:
     operation, _, misaligned = test.partition("_")
     arrays = _Arrays(bench, operation, size)
-    choices: dict[str, tuple[int, ...]] = {"group": () if bench.is_cpu else (128, 256)}
-    if misaligned:
-        start = _MISALIGNED
-    else:
-        start = _first_shape(bench)
-        # A core reads fastest from several streams at once.
-        depth = 4 if bench.is_cpu and operation == "read" else 1
-        start = start._replace(width=width or start.width, depth=depth)
-        choices = {"depth": (1, 4, 8), "width": () if width else WIDTHS, **choices}
+    starts, choices = _search(bench, test, width)
     prepare = partial(_Stream, arrays, misaligned=bool(misaligned))
-    workload = tune(prepare, start, choices, bench.effort)
+    workload = tune(prepare, starts, choices, bench.effort)
     outcome = measure(workload, bench.effort)
     if size < 4 * max(bench.info.cache_bytes, _CACHE_FLOOR):
         outcome.remark(f"only {size // MIB} MiB could be used, which a cache may partly hold")
     return outcome
+
+
+def _search(
+    bench: Bench, test: str, width: int | None
+) -> tuple[list[Shape], dict[str, tuple[int, ...]]]:
+    """Where tuning starts, and what it may try."""
+    groups = () if bench.is_cpu else (128, 256)
+    if test.endswith("_misaligned"):
+        return [_MISALIGNED], {"group": groups}
+    starts, depths = [_first_shape(bench)], _DEPTHS
+    if bench.is_cpu and test == "read":
+        starts, depths = _PROCESSOR_READS, ()
+    starts = [shape._replace(width=width or shape.width) for shape in starts]
+    return starts, {"depth": depths, "width": () if width else WIDTHS, "group": groups}
 
 
 def _first_shape(bench: Bench) -> Shape:

@@ -112,14 +112,16 @@ class Bench:
         return buffer
 
     def large_buffers(self, count: int, size: int) -> list[cl.Buffer]:
-        """Kept from test to test: a driver wipes freed memory while the next test runs."""
-        self._large_buffers = [buffer for buffer in self._large_buffers if buffer.size == size]
-        while len(self._large_buffers) < count:
-            self._large_buffers.append(self.allocate(size))
-        return self._large_buffers[:count]
+        """Buffers of at least this size, kept from test to test.
 
-    def free_large_buffers(self) -> None:
-        self._large_buffers = []
+        New pages are slow to come by, and a driver wipes freed ones while the next test runs.
+        """
+        # Held only here meanwhile, so that a failed allocation frees them all.
+        held, self._large_buffers = self._large_buffers, []
+        held = [buffer for buffer in held if buffer.size >= size]
+        held += [self.allocate(size) for _ in range(count - len(held))]
+        self._large_buffers = held
+        return held[:count]
 
     def upload(self, array: Array) -> cl.Buffer:
         buffer = self.allocate(array.nbytes)

@@ -15,13 +15,13 @@ _NOISY_SPREAD = 0.05
 class Effort(NamedTuple):
     """How long to measure. Times are in seconds."""
 
-    warm_up: float = 0.4  # once for each device
+    warm_up: float = 0.35  # once for each device
     launch: float = 0.006
     least_samples: int = 5
     least_time: float = 0.02
     time_limit: float = 0.06  # for a test whose samples do not settle
     trials: int = 2  # launches of each shape that tuning tries; 0 for no tuning
-    least_gain: float = 0.003  # for which tuning prefers another shape
+    least_gain: float = 0.006  # for which tuning prefers another shape
 
     def for_processor(self) -> "Effort":
         """Its threads take long to wake, and share their cores with other programs."""

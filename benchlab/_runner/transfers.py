@@ -1,5 +1,6 @@
 """The transfer tests: bytes a second copied between the host and the device."""
 
+import mmap
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -15,6 +16,7 @@ from benchlab._runner.opencl import Array, Bench
 from benchlab._runner.timing import Launch, measure
 
 _LINK_BYTES = 64 * MIB  # a millisecond or more on any link
+_TO_DEVICE = {"h2d": [True], "d2h": [False], "bidirectional": [True, False]}
 _BLOCK_WORDS = 262_139  # random data repeats after so many words: a prime, to show any shift
 
 
@@ -23,8 +25,6 @@ def measure_transfer(bench: Bench, test: str) -> Outcome:
     direction, _, pinned = test.partition("_")
     shared = bench.info.shares_host_memory
     wanted = max(2 * _LINK_BYTES, 4 * bench.info.cache_bytes) if shared else _LINK_BYTES
-    if shared:
-        bench.free_large_buffers()
 
     def attempt(size: int) -> Outcome:
         with ExitStack() as mappings:
@@ -39,15 +39,17 @@ def measure_transfer(bench: Bench, test: str) -> Outcome:
 class _Leg:
     """One direction: an array on the host, a buffer on the device, and a queue of their own."""
 
-    def __init__(self, bench: Bench, host: Array, *, to_device: bool) -> None:
+    def __init__(self, bench: Bench, host: Array, buffer: cl.Buffer, *, to_device: bool) -> None:
         self._bench = bench
         self._host = host
+        self._buffer = buffer
         self._to_device = to_device
         self._queue = bench.new_queue()
         self._block = pattern(np.arange(_BLOCK_WORDS), bench.seed + to_device)
         for first in range(0, len(host), _BLOCK_WORDS):  # which also touches every page
             host[first : first + _BLOCK_WORDS] = self._block[: len(host) - first]
-        self._buffer = bench.upload(host)
+        if not to_device:
+            bench.write(buffer, host)
 
     def start(self, *, half: bool, wait: bool) -> cl.Event:
         host = self._host[: len(self._host) // 2] if half else self._host
@@ -84,9 +86,10 @@ class _Transfer:
         self, bench: Bench, direction: str, size: int, pinned: bool, mappings: ExitStack
     ) -> None:
         self._legs = []
-        for to_device in {"h2d": [True], "d2h": [False], "bidirectional": [True, False]}[direction]:
-            host = _pinned(bench, size, mappings) if pinned else np.empty(size // 4, np.uint32)
-            self._legs.append(_Leg(bench, host, to_device=to_device))
+        ways = _TO_DEVICE[direction]
+        for to_device, buffer in zip(ways, bench.large_buffers(len(ways), size), strict=True):
+            host = _pinned(bench, size, mappings) if pinned else _pageable(size)
+            self._legs.append(_Leg(bench, host, buffer, to_device=to_device))
         self.work = size * len(self._legs)
         self.width: int | None = None
         self.context = {"buffer_bytes": str(size)}
@@ -105,6 +108,13 @@ class _Transfer:
 
     def is_correct(self) -> bool:
         return all(leg.is_correct() for leg in self._legs)
+
+
+def _pageable(size: int) -> Array:
+    """It starts on a page, as the device's buffer does: copies are slower otherwise."""
+    room = np.empty(size + mmap.PAGESIZE, np.uint8)
+    first = -room.ctypes.data % mmap.PAGESIZE
+    return room[first : first + size].view(np.uint32)
 
 
 def _pinned(bench: Bench, size: int, mappings: ExitStack) -> Array:

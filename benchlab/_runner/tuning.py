@@ -18,17 +18,17 @@ class Shape(NamedTuple):
 
 def tune(
     prepare: Callable[[Shape], Workload],
-    start: Shape,
+    starts: Sequence[Shape],
     choices: Mapping[str, Sequence[int]],
     effort: Effort,
 ) -> Workload:
-    """Climb from `start`, one of the shape's fields at a time, while the rate gains.
+    """Climb from the best of `starts`, one of the shape's fields at a time, while the rate gains.
 
     `choices` holds each field's values in rising order. Each new shape may cost a build, which
     takes far longer than measuring it: hence no full grid.
     """
     if not effort.trials:
-        return prepare(start)
+        return prepare(starts[0])
     prepared = cache(prepare)
 
     @cache
@@ -50,7 +50,7 @@ def tune(
             shape = candidate
         return shape, 0.0
 
-    best = start
+    best = max(starts, key=rate)
     for field, values in choices.items():
         here = getattr(best, field)
         best, share = climb(best, field, [value for value in values if value > here])

@@ -86,5 +86,5 @@ def test_tuning_climbs_to_the_best_width(rates, best, tried):
             raise BuildError("too many registers")
         return Fake(lambda half: 1 / rates[shape.width], width=shape.width)
 
-    assert tune(prepare, Shape(4, 256), {"width": tuple(rates)}, THOROUGH).width == best
+    assert tune(prepare, [Shape(4, 256)], {"width": tuple(rates)}, THOROUGH).width == best
     assert prepared == tried

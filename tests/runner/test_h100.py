@@ -1,0 +1,66 @@
+"""A real GPU's run, captured beside clpeak's: its samples must give its rows and its table."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from support import FIXTURES
+
+import benchlab
+from benchlab._cli.run_table import print_figures
+from benchlab._runner.messages import DeviceInfo, Outcome
+from benchlab._runner.plan import Step
+from benchlab._runner.rows import results_of
+from benchlab._runner.supervisor import Measurement
+
+ROWS = list(map(json.loads, (FIXTURES / "runner/h100.jsonl").read_text("utf-8").splitlines()))
+SAME_IN_BOTH = ("platform", "vendor", "driver", "compute_units", "clock_mhz", "memory_bytes")
+
+
+@pytest.fixture
+def measurement():
+    device = DeviceInfo(
+        index=0,
+        name=ROWS[0]["device"],
+        kind="GPU",
+        opencl_version="OpenCL 3.0 CUDA",
+        cache_bytes=0,
+        shares_host_memory=False,
+        **{name: ROWS[0][name] for name in SAME_IN_BOTH},
+    )
+    outcomes = {
+        Step(row["metric"]): Outcome("ok", row["samples"], row["vector_width"], row["note"])
+        for row in ROWS
+    }
+    return Measurement(device, quick=False, outcomes=outcomes)
+
+
+def test_the_samples_give_the_rows_and_no_rule_fires(measurement):
+    rows = results_of([measurement], ()).table.to_pylist()
+    for row, captured in zip(rows, ROWS, strict=True):
+        assert row["value"] == pytest.approx(captured["value"], rel=1e-5)
+        for column in ("case_key", "unit", "status", "findings", "higher_is_better", "data_type"):
+            assert row[column] == captured[column]
+
+
+def test_the_table(measurement, capsys):
+    print_figures(results_of([measurement], ()).table)
+    assert capsys.readouterr().out == (FIXTURES / "runner/h100.txt").read_text("utf-8")
+
+
+def test_the_metrics_line_up_with_clpeaks(measurement):
+    ours = {row["metric"]: row for row in results_of([measurement], ()).table.to_pylist()}
+    theirs = benchlab.read(FIXTURES / "clpeak-text/h100.log").table.to_pylist()
+    shared = [row for row in theirs if row["metric"] in ours and row["status"] == "ok"]
+    assert len({row["metric"] for row in shared}) == 8
+    for row in shared:
+        assert 0.5 < ours[row["metric"]]["value"] / row["value"] < 2
+
+
+def test_the_rules_for_logs_judge_the_runner_too(measurement, capsys):
+    step = Step("compute.fp32")
+    measurement.outcomes[step] = replace(measurement.outcomes[step], samples=[1e8])
+    table = results_of([measurement], ()).table
+    assert table["findings"].to_pylist()[1] == ["beyond_any_device"]
+    print_figures(table)
+    assert "invalid [1]" in capsys.readouterr().out
