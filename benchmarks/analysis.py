@@ -6,6 +6,7 @@ python benchmarks/analysis.py [--rows 600000] [--keep FOLDER]
 import argparse
 import compileall
 import random
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -88,6 +89,7 @@ def make_store(folder: Path, logs: Iterator[Log]) -> Path:
 
 def measure(name: str, store: Path, repeats: int) -> None:
     page = store.with_name("report.html")
+    copy = shutil.copytree(store, store.with_name("copy"), dirs_exist_ok=True)
     commands = {
         "show": ["show", store],
         "show --rank": [
@@ -101,6 +103,7 @@ def measure(name: str, store: Path, repeats: int) -> None:
             *("--new", "measured_at>=2026-03-11"),
         ],
         "compare, with itself": ["compare", store, store],
+        "compare, with a copy (twice the rows)": ["compare", store, copy],
         "check": ["check", store, "--fail-on", "negative"],
         "query": ["query", "select metric, max(value) from results group by all", store],
     }

@@ -18,8 +18,8 @@ from .wording import Places, counted, listed
 RULES = {**rules.RULES, STRAGGLER.name: STRAGGLER}
 COLUMNS = [
     *("rule", "level", "harmless", "device", "system", "metric", "case_key", "value", "unit"),
-    *("reported_value", "evidence", "test", "variant", "data_type", "tool", "device_index"),
-    *("measured_at", "source", "line", "run_id"),
+    *("evidence", "reported_value", "reported_unit", "test", "variant", "data_type", "tool"),
+    *("device_index", "measured_at", "source", "line", "run_id"),
 ]
 
 
@@ -36,13 +36,12 @@ class Findings(NamedTuple):
 
     def frame(self, figures: pd.DataFrame | None = None) -> pd.DataFrame:
         figures = self.figures if figures is None else figures
-        frame = self.rows.described(figures)
-        cells = self.rows.cells(figures, "reported_value", "note")
-        frame["reported_value"] = cells["reported_value"].array
+        cells = self.rows.cells(figures, "reported_value", "reported_unit", "note")
+        frame = pd.concat([self.rows.described(figures), cells], axis=1)
         is_impossible = each_distinct(frame["rule"], lambda name: _rule(name).level == "impossible")
         frame["level"] = np.where(is_impossible, "impossible", "suspect")
         frame["harmless"] = each_distinct(frame["rule"], lambda name: _rule(name).harmless) == 1
-        evidence = cells["note"].to_numpy(object, copy=True)
+        evidence = frame["note"].to_numpy(object, copy=True)
         is_slow = (frame["rule"] == STRAGGLER.name).to_numpy()
         evidence[is_slow] = [
             f"{slow['shortfall']:.1%} worse than the median of {slow['peers']:,.0f} runs of this "
@@ -51,6 +50,12 @@ class Findings(NamedTuple):
         ]
         frame["evidence"] = evidence
         return frame[COLUMNS]
+
+    def cards(self, figures: pd.DataFrame) -> list[str]:
+        """Where these figures were measured: each machine, or else each file, once."""
+        place = Places(self.rows.runs["source"].unique())
+        runs = records(self.rows.facts(figures.drop_duplicates("run"), "system", "source"))
+        return list(dict.fromkeys(run["system"] or place(run["source"]) for run in runs))
 
     def failing(self, fail_on: list[str]) -> list[str]:
         """The rules that fired and fail the gate: those named, or else all but the harmless."""

@@ -31,8 +31,8 @@ def _codes(key: "pd.Series[Any] | NDArray[Any]") -> Integers:
         codes = np.asarray(key, np.intp)
         return codes - int(codes.min(initial=0))
     if isinstance(key, pd.Series) and isinstance(key.dtype, pd.CategoricalDtype):
-        return key.cat.codes.to_numpy(np.intp) + 1
-    return pd.factorize(key)[0].astype(np.intp, copy=False) + 1
+        return np.asarray(key.cat.codes, np.intp) + 1
+    return np.asarray(pd.factorize(key)[0] + 1, np.intp)
 
 
 def ids_by(frame: pd.DataFrame, *columns: str) -> Integers:
@@ -59,4 +59,4 @@ def medians(ids: Integers, values: Floats, count: int | None = None) -> Floats:
     """NaN for a group without values."""
     groups = pd.RangeIndex(ids.max(initial=-1) + 1 if count is None else count)
     by = pd.CategoricalIndex(pd.Categorical.from_codes(ids, groups))
-    return pd.Series(values).groupby(by, observed=False).median().to_numpy(np.float64)
+    return np.asarray(pd.Series(values).groupby(by, observed=False).median(), np.float64)

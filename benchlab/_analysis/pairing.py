@@ -43,10 +43,9 @@ def paired(rows: Rows, base: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     for group in groups:
         group["pair"] = offset + _pairs(rows, group)
         offset += len(group) * 2
-    figures = pd.concat([group for group in groups if len(group)] or groups)
-    figures["pair"] = group_ids(figures["pair"].to_numpy())
-    figures["case"] = group_ids(figures["pair"].to_numpy(), _keys(figures))
-    return figures
+    united: pd.DataFrame = pd.concat([group for group in groups if len(group)] or groups)
+    pairs = group_ids(united["pair"])
+    return united.assign(pair=pairs, case=group_ids(pairs, _keys(united)))
 
 
 def _used(ids: Integers) -> Integers:

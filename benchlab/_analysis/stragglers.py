@@ -6,7 +6,7 @@ import pandas as pd
 from benchlab._normalize.rules import Rule
 
 from .cases import deciding, subjects
-from .grouping import Flags, group_ids, highest, medians
+from .grouping import Flags, Integers, firsts, group_ids, highest, ids_by, medians
 from .rows import LIKE_CARDS, Rows, best_of, each_distinct
 
 FEWEST_CARDS = 3
@@ -22,7 +22,7 @@ _NOT_JUDGED = ("latency.", "transfer.map", "transfer.unmap", "transfer.host_copy
 STRAGGLER = Rule(
     "straggler",
     "suspect",
-    f"Among {FEWEST_CARDS} or more runs of one model, a card is worse than the median by over "
+    f"Among {FEWEST_CARDS} or more cards of one model, a run is worse than the median by over "
     f"{FLOOR:.0%} ({LINK_FLOOR:.0%} for a transfer) and by over {DEVIATIONS} robust standard "
     "deviations, in at least half of a test's cases.",
 )
@@ -55,7 +55,8 @@ def stragglers(rows: Rows, is_flagged: Flags) -> pd.DataFrame:
     deviation = _MAD_TO_DEVIATION * medians(peers, abs(shortfall))[peers]
     is_link = each_distinct(figures["metric"], lambda name: name.startswith("transfer.")) == 1
     limit = np.maximum(np.where(is_link, LINK_FLOOR, FLOOR), DEVIATIONS * deviation)
-    has_peers = count >= FEWEST_CARDS
+    cards = group_ids(peers, _cards(rows.runs)[figures["run"].to_numpy()])
+    has_peers = np.bincount(peers[firsts(cards)])[peers] >= FEWEST_CARDS
     is_slow = has_peers & (shortfall > limit)
     # One slow width among five is a hiccup of the timer, not a slow card.
     tests = group_ids(figures["run"].to_numpy(), subjects(figures))
@@ -64,3 +65,10 @@ def stragglers(rows: Rows, is_flagged: Flags) -> pd.DataFrame:
     return figures.take(worst).assign(
         shortfall=shortfall[worst], median=median[worst], peers=count[worst]
     )
+
+
+def _cards(runs: pd.DataFrame) -> Integers:
+    """A number for each run's card: what a machine measures again at another time is no other."""
+    slots = ids_by(runs, "system", "device_index", *MODEL)
+    turns = runs.groupby(group_ids(slots, runs["measured_at"])).cumcount()
+    return group_ids(slots, np.where(runs["system"].isna(), -1 - np.arange(len(runs)), turns))

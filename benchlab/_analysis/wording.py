@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any
 
 from benchlab._normalize.metrics import METRICS
@@ -49,6 +50,10 @@ def case_title(figure: Mapping[str, Any]) -> str:
     if (figure["metric"] or "").startswith("blas."):
         return joined(figure["test"] or "BLAS", figure["data_type"], by=" ")
     return joined(figure["test"], figure["variant"], by=": ") or str(figure["case_key"])
+
+
+def moment(time: datetime | None) -> str | None:
+    return f"{time:%Y-%m-%d %H:%M}".removesuffix(" 00:00") if time else None
 
 
 def metric_title(name: str) -> str:

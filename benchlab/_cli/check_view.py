@@ -6,11 +6,13 @@ from typing import Any
 from benchlab._analysis.findings import Findings
 from benchlab._analysis.grouping import ids_by
 from benchlab._analysis.rows import records
-from benchlab._analysis.wording import Places, case_title, counted, joined
+from benchlab._analysis.stragglers import STRAGGLER
+from benchlab._analysis.wording import Places, case_title, counted, joined, listed, moment
 
-from .view import Block, Heading, Line, Notes, Table, Text, quantity
+from .view import Block, Heading, Line, Notes, Table, Text, more, quantity
 
 _MOST_OF_A_RUN = 3
+_MOST_CARDS = 100
 
 
 def findings_view(findings: Findings, top: int) -> Iterator[Block]:
@@ -27,22 +29,22 @@ def findings_view(findings: Findings, top: int) -> Iterator[Block]:
             "bold" if rule.harmless else "red" if rule.level == "impossible" else "yellow",
         )
         yield Text(rule.description)
+        if rule is STRAGGLER:
+            yield Text(f"Worst first: {listed(findings.cards(figures), _MOST_CARDS)}", "bold")
         shown = figures[runs < top].groupby("run", sort=False).head(_MOST_OF_A_RUN)
         owners: dict[str, list[Line | str]] = {}
         for figure in records(findings.frame(shown)):
             owners.setdefault(_owner(figure), [_owner(figure)]).append(_line(figure, place))
         if owners:
             yield Table(["Test", "Figure"], "<>", [line for own in owners.values() for line in own])
-        if hidden := len(figures) - len(shown):
-            yield Text(f"And {hidden:,} more: --top N prints more runs, and --to csv all.", "dim")
+        yield from more(len(figures) - len(shown), "finding", "--top N prints more runs, and ")
     yield Notes(findings.notes)
 
 
 def _owner(figure: dict[str, Any]) -> str:
     index = figure["device_index"]
     card = joined(figure["device"], index is not None and f"#{index}", by=" ")
-    time = figure["measured_at"] and f"{figure['measured_at']:%Y-%m-%d %H:%M}"
-    return joined(joined(card, figure["system"], by=" on "), time)
+    return joined(joined(card, figure["system"], by=" on "), moment(figure["measured_at"]))
 
 
 def _line(figure: dict[str, Any], place: Places) -> Line:

@@ -21,7 +21,7 @@ def compare(
     ],
     new: Annotated[
         str | None,
-        typer.Argument(metavar="[NEW]", help="The source to judge; BASE if there is none."),
+        typer.Argument(metavar="NEW", help="The source to judge; BASE if there is none."),
     ] = None,
     threshold: Annotated[
         str, typer.Option("--threshold", metavar="PERCENT", help="The change that counts.")

@@ -7,11 +7,12 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from benchlab._analysis.overview import Overview, methods, table_of
+from benchlab._analysis.overview import Overview, cards_of, methods, table_of
 from benchlab._analysis.ranking import Ranking
-from benchlab._analysis.rows import BLAS, is_among, records
-from benchlab._analysis.wording import Places, case_title, joined, metric_title, sizes
+from benchlab._analysis.rows import BLAS, Rows, is_among, records
+from benchlab._analysis.wording import Places, case_title, joined, metric_title, moment, sizes
 from benchlab._normalize.metrics import METRICS
 from benchlab._tables.frames import file_name
 
@@ -50,16 +51,24 @@ def overview_view(overview: Overview) -> Iterator[Block]:
         if len(figures := overview.workloads[kept]):
             shown = figures.sort_index().iloc[:most]
             yield Heading(title)
-            frame = table_of(rows, shown).assign(params=rows.cells(shown, "params")["params"])
-            yield table(records(frame), place)
+            yield table(_records(rows, shown.assign(card=cards_of(rows, shown))), place)
             yield from more(len(figures) - most, "figure")
     yield Notes(notes + overview.notes)
 
 
+def _records(rows: Rows, figures: pd.DataFrame) -> list[Figure]:
+    return records(table_of(rows, figures).assign(params=rows.cells(figures, "params")["params"]))
+
+
 def _origin(figure: Figure, place: Places) -> str:
-    system = figure["system"] != figure["device"] and figure["system"]
-    runtime = figure["platform"] or figure["backend"]
-    return joined(place(figure["source"]), system, figure["tool"], runtime)
+    path, time = place(figure["source"]), moment(figure["measured_at"])
+    return joined(
+        path,
+        figure["system"] != figure["device"] and figure["system"],
+        time and time[:10] not in path and time,
+        figure["tool"],
+        figure["platform"] or figure["backend"],
+    )
 
 
 def _peaks(overview: Overview, place: Places, marks: dict[str, str]) -> Iterator[Block]:
@@ -82,7 +91,7 @@ def _peaks(overview: Overview, place: Places, marks: dict[str, str]) -> Iterator
                 lines.append(Line([name, *(columns[metric][at] for metric in metrics)]))
                 last = origin
         yield Table(["Device", *(columns[m][0] for m in metrics)], "<" + ">" * len(metrics), lines)
-    yield from more(len(run_numbers) - _MOST_LINES, "run")
+    yield from more(len(run_numbers) - _MOST_LINES, "run", "--latest and --where choose, and ")
 
 
 def _named(runs: list[Figure], place: Places, marks: dict[str, str]) -> list[tuple[str, str]]:
@@ -139,15 +148,15 @@ def _sizes(figure: Figure) -> str:
 
 
 def _blas(figures: list[Figure], place: Places) -> Table:
-    cards: dict[str, dict[str, dict[str, Figure]]] = {}
+    cards: dict[tuple[int, str], dict[str, dict[str, Figure]]] = {}
     for figure in figures:
         title = (
             case_title(figure) if figure["params"] else joined(figure["test"], figure["variant"])
         )
-        functions = cards.setdefault(_owner(figure, place), {})
+        functions = cards.setdefault((figure["card"], _owner(figure, place)), {})
         functions.setdefault(title, {})[figure["metric"]] = figure
     lines: list[Line | str] = []
-    for owner, functions in cards.items():
+    for (_, owner), functions in cards.items():
         lines.append(owner)
         for title, best in functions.items():
             main, bandwidth = best.get("blas.rate", best.get("blas.time")), best.get(BLAS[2])
@@ -183,7 +192,7 @@ def _telling_apart(figures: list[Figure], place: Places) -> Callable[[Figure], s
 
 def ranking_view(ranking: Ranking, top: int | None) -> Iterator[Block]:
     rows, shown = ranking.rows, ranking.figures.iloc[: top or _MOST_LINES]
-    figures = records(table_of(rows, shown).assign(params=rows.cells(shown, "params")["params"]))
+    figures = _records(rows, shown)
     if not figures:
         yield Text(f"There is no valid figure of {ranking.subject}.")
         yield Notes(ranking.notes)
@@ -198,6 +207,7 @@ def ranking_view(ranking: Ranking, top: int | None) -> Iterator[Block]:
             figure["variant"] if figure["kind"] == "peak" else None,
             f"spread {figure['spread']:.2%}" if is_folded else None,
             figure["system"] != figure["device"] and figure["system"],
+            moment(figure["measured_at"]),
             figure["tool"] if how else None,
             figure["platform"] or figure["backend"],
             place(figure["source"], figure["line"]),

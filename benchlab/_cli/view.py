@@ -95,9 +95,11 @@ def quantity(value: float, unit: str | None) -> str:
     return f"{number(value, unit)} {unit or ''}".rstrip()
 
 
-def more(count: int, noun: str) -> Iterator[Block]:
+def more(count: int, noun: str, advice: str = "") -> Iterator[Block]:
     if count > 0:
-        yield Text(f"And {terminal.counted(count, f'more {noun}')}: --to csv has all.", "dim")
+        yield Text(
+            f"And {terminal.counted(count, f'more {noun}')}: {advice}--to csv has all.", "dim"
+        )
 
 
 def _paint(text: str, style: str | None) -> str:

@@ -61,11 +61,12 @@ def _widths() -> Any:
 
 
 def _sizes() -> Any:
+    thousands = alt.Axis(labelExpr="format(datum.value, '~s')", tickCount=6)
     return (
         _rows()
         .mark_line(point=alt.OverlayMarkDef(size=24), strokeWidth=2)
         .encode(
-            alt.X("size:Q", title="largest of M, N and K", axis=alt.Axis(format="~s", tickCount=6)),
+            alt.X("size:Q", title="largest of M, N and K", axis=thousands),
             alt.Y("value:Q", title=None, axis=alt.Axis(format=",~r", tickCount=5)),
             color=_COLOUR,
             tooltip=_TIP,

@@ -35,21 +35,35 @@ def leaders(rows: Rows, best: pd.DataFrame, most: int) -> tuple[list[dict[str, A
     """The best setups by these figures, each with a unique `name`, and how many there are."""
     lines = folded(best, setups(rows, best))
     figures = records(rows.described(lines.iloc[:most]))
-    devices = [figure["device"] for figure in figures]
+    namesakes: dict[str, list[dict[str, Any]]] = {}
     for figure in figures:
-        is_twin = devices.count(figure["device"]) > 1
-        runtime = figure["system"] if figure["tool"] == PHORONIX else None
-        runtime = runtime or figure["platform"] or figure["backend"]
-        figure["name"] = joined(figure["device"], is_twin and runtime)
-        if [other.get("name") for other in figures].count(figure["name"]) > 1:
-            figure["name"] += f" ({figure['rank']})"
+        namesakes.setdefault(figure["device"], []).append(figure)
+    for device, own in namesakes.items():
+        for figure, detail in zip(own, _details(own), strict=True):
+            figure["name"] = joined(device, detail)
     return figures, len(lines)
+
+
+def _details(figures: list[dict[str, Any]]) -> list[str | None]:
+    """What tells apart setups whose devices have one name."""
+    facts = [
+        [
+            None,
+            figure["system"] if figure["tool"] == PHORONIX else None,
+            *(figure[name] for name in ("tool", "backend", "platform")),
+            file_name(figure["source"]) if figure["count"] == 1 else None,
+            figure["driver"] and f"driver {figure['driver']}",
+            f"#{figure['rank']}",
+        ]
+        for figure in figures
+    ]
+    return next(list(fact) for fact in zip(*facts, strict=True) if len(set(fact)) == len(fact))
 
 
 def tip(figure: dict[str, Any], place: Places) -> str:
     return joined(
         figure["device"],
-        f"{figure['value']:,.7g} {figure['unit'] or ''}",
+        f"{figure['value']:,.10g} {figure['unit'] or ''}",
         figure["variant"],
         figure.get("count", 1) > 1 and f"best of {figure['count']:,} runs",
         *(figure[name] for name in ("system", "tool", "platform")),
@@ -182,10 +196,10 @@ def _roofline_charts(rows: Rows, roofs: pd.DataFrame, memory: pd.DataFrame) -> I
             f"{short(bandwidth)} GB/s",
             device["count"] > 1 and f"best of {counted(device['count'], 'run')}",
             device["rank"] == _MOST_ROOFLINES < total and "slower devices are left out",
-            file_name(device["source"]),
+            not device["system"] and file_name(device["source"]),
             by=" · ",
         )
-        yield Chart(device["device"], caption, list(_roofs(peaks[device["run"]], bandwidth)))
+        yield Chart(device["name"], caption, list(_roofs(peaks[device["run"]], bandwidth)))
 
 
 def _roofs(peaks: dict[str, float], bandwidth: float) -> Iterator[dict[str, Any]]:

@@ -10,7 +10,7 @@ from benchlab._analysis.grouping import group_ids, medians
 from benchlab._analysis.overview import Overview
 from benchlab._analysis.rows import Rows, is_among, records
 from benchlab._analysis.stragglers import FEWEST_CARDS, MODEL, STRAGGLER
-from benchlab._analysis.wording import Places, case_title, counted, joined, metric_title
+from benchlab._analysis.wording import Places, case_title, counted, joined, listed, metric_title
 
 from .charts import ALARM, PALETTE
 from .devices import in_order
@@ -40,19 +40,19 @@ def spread(overview: Overview, findings: Findings, place: Places) -> Section:
         "Each dot is one run's best figure, set against the median of its model. "
         "Of hundreds, the extremes and an even choice of the rest are drawn.",
         "spread",
-        _spread_charts(rows, peaks, own, place),
+        _spread_charts(findings, peaks, own, place),
         shown=6,
         legend={"straggler": ALARM} if peaks["is_slow"].any() else None,
     )
 
 
 def _spread_charts(
-    rows: Rows, peaks: pd.DataFrame, metrics: list[str], place: Places
+    findings: Findings, peaks: pd.DataFrame, metrics: list[str], place: Places
 ) -> Iterator[Chart]:
     models = [model for _, model in peaks.groupby("model")]
     for model in sorted(models, key=lambda model: (-model["is_slow"].sum(), -len(model))):
         drawn = pd.concat([_thinned(model[model["metric"] == metric]) for metric in metrics])
-        figures = records(rows.described(drawn))
+        figures = records(findings.rows.described(drawn))
         dots = [
             {
                 "name": metric_title(figure["metric"]),
@@ -69,7 +69,9 @@ def _spread_charts(
             for figure in figures
         ]
         runtime = figures[0]["platform"] or figures[0]["backend"]
-        caption = joined(counted(model["run"].nunique(), "run"), runtime, by=" · ")
+        slow = listed(findings.cards(model[model["is_slow"]]), 3)
+        runs = counted(model["run"].nunique(), "run")
+        caption = joined(runs, runtime, slow and f"slow: {slow}", by=" · ")
         yield Chart(figures[0]["device"], caption, dots)
 
 

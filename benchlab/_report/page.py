@@ -116,7 +116,7 @@ def _tiles(rows: Rows, found: Findings) -> Iterator[str]:
     for noun, count in counts.items():
         alarm = "alarm" if noun == "serious finding" and count else ""
         yield f"<li>{_tag('b', f'{count:,}', alarm)}{noun}{'s' * (count != 1)}</li>"
-    if len(times := runs["measured_at"].dropna()):
+    if (times := runs["measured_at"]).notna().all():
         days = joined(f"{times.min():%Y-%m-%d}", f"{times.max():%Y-%m-%d}", by=" to ")
         yield f"<li>{_tag('b', days)}measured</li>"
 
@@ -128,15 +128,14 @@ def _findings(found: Findings, place: Places) -> Iterator[str]:
         yield f"<details{' open' * (not rule.harmless and len(figures) <= 12)}><summary>"
         yield _tag("span", level, level) + _tag("b", f"{rule.name} × {len(figures):,}")
         yield f'{_text(rule.description)}</summary><div class="scroll"><table><tr>'
-        yield from (_tag("th", name) for name in ("Device", "Test", "Figure", "Evidence", "Source"))
+        yield from (
+            _tag("th", name) for name in ("Device", "Test", "As printed", "Evidence", "Source")
+        )
         for figure in records(found.frame(figures.iloc[:_MOST_FINDINGS])):
-            value = figure["value"]
             cells = (
                 joined(figure["device"], figure["system"], by=" on "),
                 case_title(figure),
-                figure["reported_value"] or ""
-                if value is None
-                else joined(f"{value:,.7g}", figure["unit"], by="\N{NO-BREAK SPACE}"),
+                joined(figure["reported_value"], figure["reported_unit"], by="\N{NO-BREAK SPACE}"),
                 figure["evidence"] or "",
                 place(figure["source"], figure["line"]),
             )

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from benchlab._analysis.overview import Overview
-from benchlab._analysis.wording import Places
+from benchlab._analysis.wording import Places, moment
 
 from .section import as_json
 
@@ -61,7 +61,7 @@ def _columns(frame: pd.DataFrame, place: Places) -> list[dict[str, Any]]:
             columns.append({"title": title, "cells": cells})
         else:
             codes, distinct = pd.factorize(frame[name])
-            spell = {"source": place, "measured_at": "{:%Y-%m-%d %H:%M}".format}.get(name, str)
+            spell = {"source": place, "measured_at": moment}.get(name, str)
             texts = [spell(cell) for cell in distinct]  # type: ignore[operator]
             columns.append({"title": title, "cells": codes.tolist(), "texts": texts})
     return columns

@@ -47,6 +47,13 @@ def test_a_straggler_is_slow_beyond_the_floor_and_the_scatter(write, cards, expe
     assert benchlab.check(log)["value"].tolist() == expected
 
 
+def test_one_card_on_three_nights_is_no_fleet(write, tmp_path):
+    for day, fp32 in enumerate((100, 100.1, 80), 1):
+        write(clpeak_log(fp32=fp32), f"node/2026-01-0{day}/clpeak.log")
+    assert len(benchlab.check(tmp_path)) == 1
+    assert len(benchlab.check(benchlab.read(tmp_path, tag_path="{system}/{measured_at}/*"))) == 0
+
+
 def test_a_longer_time_is_the_worse_one(blas):
     logs = [blas([(1, time), (2, 2 * time)]) for time in (100, 101, 99, 120, 80)]
     frame = benchlab.check(benchlab.read(logs, tags={"device": "Card"}))
