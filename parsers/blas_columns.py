@@ -77,7 +77,7 @@ def layout_of(header: str) -> Layout:
     header, candidate = header.strip(), None
     if header.startswith("["):
         candidate, _, header = header[1:].partition("]")
-    header, combined = re.subn(r"(\w+)-Gflops ?\(us\)", r"\1-Gflops,\1-us", header.strip(":, "))
+    header, combined = re.subn(r"\b(\w{1,9})-Gflops ?\(us\)", r"\1-Gflops,\1-us", header.strip(":, "))
     names = _cells(header)
     order = _arguments_first(names)
     names = [names[place] for place in order] if order else names

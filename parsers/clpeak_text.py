@@ -22,6 +22,8 @@ class _Reader:
         self.backend: str | None = None
         self.platform: str | None = None
         self.run: Run | None = None
+        self.titles: set[tuple[str, str | None]] = set()  # of this run
+        self.doubted_device: tuple[str, int] | None = None
         self.test: OpenTest | None = None
         self.others: deque[Token] = deque(maxlen=_NEAR)  # unread since clpeak's last line
         self.waiting: Figure | None = None  # a label whose figure may yet come on its own line
@@ -49,11 +51,10 @@ class _Reader:
 
     def end_run(self, token: Token) -> None:
         self.end_test()
-        self.run = None
+        self.run, self.doubted_device, self.titles = None, None, set()
         self.parsed.facts.append(line_of(token))
 
     def device(self, heading: Token, *lines: Token) -> None:
-        """Other programs print `Device: ...` too, so it begins a run only where one can begin."""
         (title, name, _), *properties = [
             (key.strip(), value, line)
             for token in (heading, *lines)
@@ -62,20 +63,38 @@ class _Reader:
             if text
             for key, _, value in [text.partition(":")]
         ]
-        is_own = any(key in _OWN_PROPERTIES for key, _, _ in properties)
-        if is_own or self.backend or not self.run or indent_of(heading) or self.platform is None:
-            self.end_run(heading)
-            words = title.split()
-            self.backend = self.backend if words[0] == "Device" else words[0]
-            self.run = self.new_run(name, line_of(heading))
-            self.run.device_index = integer(words[-1])
-            if is_own:
-                self.recognise(self.run)
-            for key, value, line in properties:
-                if line != self.cut_line:
-                    facts.set_property(self.run, key, value)
-                    self.parsed.facts.append(line)
+        has_own_properties = any(key in _OWN_PROPERTIES for key, _, _ in properties)
+        if not has_own_properties and title == "Device" and self.is_foreign_device(heading):
+            self.doubted_device = name, line_of(heading)
+            for token in lines:
+                (self.other if token.type == "OTHER" else self.row)(token)
+            return
+        self.end_run(heading)
+        words = title.split()
+        self.backend = self.backend if words[0] == "Device" else words[0]
+        self.run = self.new_run(name, line_of(heading))
+        self.run.device_index = integer(words[-1])
+        if has_own_properties:
+            self.recognise(self.run)
+        for key, value, line in properties:
+            if line != self.cut_line:
+                facts.set_property(self.run, key, value)
+                self.parsed.facts.append(line)
         self.others.extend(token for token in lines if token.type == "OTHER")
+
+    def is_foreign_device(self, heading: Token) -> bool:
+        """Other programs print `Device: ...` too. clpeak's comes with properties, or never does."""
+        if self.backend not in (None, "OpenCL"):
+            return True
+        return bool(self.run and self.run.driver) and indent_of(heading) != 2
+
+    def note_title(self, title: str, unit: str | None) -> None:
+        """A test that comes again shows that a doubted device did begin a run."""
+        if self.doubted_device and (title, unit) in self.titles:
+            self.run = self.new_run(*self.doubted_device)
+            self.parsed.facts.append(self.doubted_device[1])
+            self.doubted_device, self.titles = None, set()
+        self.titles.add((title, unit))
 
     def new_run(self, device: str | None, line: int) -> Run:
         backend = self.backend or ("OpenCL" if device or self.platform else None)
@@ -100,12 +119,12 @@ class _Reader:
     def whole_tests(self, token: Token) -> None:
         self.end_test()
         line, figures = line_of(token), self.parsed.figures
-        run = self.current_run(line)
         for block in token.split("\n\n")[:-1]:
             heading, *cells = block.replace(":", "\n").split("\n")
             title, unit, cases = cases_of(heading, *cells[::2])
             values, lines = map(str.strip, cells[1::2]), range(line + 1, line + 1 + len(cases))
-            figures += map(Figure, repeat(run), cases, values, lines)
+            self.note_title(title, unit)
+            figures += map(Figure, repeat(self.current_run(line)), cases, values, lines)
             self.parsed.facts.append(line)
             if len(cases) * 2 < len(cells):
                 for number, row in enumerate(block.split("\n")[len(cases) + 1 :], lines.stop):
@@ -122,6 +141,7 @@ class _Reader:
 
     def begin_test(self, title: str, unit: str | None, token: Token) -> None:
         self.end_test()
+        self.note_title(title, unit)
         line = line_of(token)
         self.test = OpenTest(title, unit, indent_of(token), line, line)
 

@@ -62,7 +62,7 @@ class _Reader:
     def line(self, token: Token) -> None:
         text, line = token.strip(" |\n"), line_of(token)
         if token.type == "OTHER":
-            if token.lstrip().startswith("|") and any(u in text for u in ("OPs/s", "B/s")):
+            if "| " in token and self.run and any(u in text for u in ("OPs/s", "B/s")):
                 self.parsed.warn(line, f"not read: '{collapse(text)}' is no known row")
             return
         self.parsed.noise.append(line)

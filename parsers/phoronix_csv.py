@@ -170,7 +170,7 @@ def _owners(
 FORMAT = Format(
     name="phoronix-csv",
     description="Phoronix Test Suite CSV export",
-    markers=("Processor,", "File-System,"),
+    markers=("Processor,", "File-System,", ",HIB,", ",LIB,"),
     parse=parse,
     claims=claims,
 )

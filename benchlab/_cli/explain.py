@@ -63,9 +63,8 @@ def _lines(name: str, explanation: "Explanation") -> Iterator[str]:
     roles: Counter[str] = Counter()
     for number, text, role in explanation.lines():
         roles[role] += 1
-        word = "" if role == "blank" else role
         shown = printable(text[:_MOST_CHARACTERS]) + "..." * (len(text) > _MOST_CHARACTERS)
-        word = terminal.styled(f"{word:<6}", _STYLES.get(role), sys.stdout)
+        word = terminal.styled(("" if role == "blank" else role).ljust(6), _STYLES.get(role), sys.stdout)
         yield f"{number:>5} {word} | {shown}".rstrip()
         yield from _outcomes(explanation, number, " " * 13)
     yield from _outcomes(explanation, None, "")

@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 from .lines import Text, from_lines
@@ -31,7 +32,7 @@ _LABEL = re.compile(
     r" *(?:([\w.@-]+):(?: |$)|\[\d+,(\d+)\]<std\w+>: ?|\[(\w+)\](?::? |:?$|:(?<=\D\d\]:))"
     r"|([\w.-]+[-_]\d+) +\|(?: |$))"
 )
-_DIFF_LINE = re.compile(r"\n[-+](?![-+])")
+_SIGNED = re.compile(r"\n( *)[-+](?![-+])")
 
 
 class Stream(NamedTuple):
@@ -73,7 +74,7 @@ def untangle(text: Text, markers: list[str], depth: int = 4) -> Iterator[Stream]
         for label, part in _by_label(text, labels):
             for stream in untangle(part, markers, depth - 1):
                 yield stream._replace(label=stream.label or label)
-    elif _DIFF_LINE.search(content) or content.startswith(("+", "-")):
+    elif _SIGNED.search("\n" + content):
         yield from _sides_of_diff(text, markers)
     else:
         yield Stream(text)
@@ -122,21 +123,23 @@ def _by_label(text: Text, labels: set[str]) -> Iterator[tuple[str | None, Text]]
 
 def _sides_of_diff(text: Text, markers: list[str]) -> Iterator[Stream]:
     lines = list(text.lines())
-    marked = [line[0] for _, line in lines if any(marker in line for marker in markers)]
+    margin = min(len(indent) for indent in _SIGNED.findall("\n" + text.content))
+    firsts = [line[margin : margin + 1] if not line[:margin].strip() else "?" for _, line in lines]
+    is_marked = [any(marker in line for marker in markers) for _, line in lines]
+    of_marked = list(compress(firsts, is_marked))
     # In a diff every line has a sign or a blank in front, the last marked one too.
-    in_diff = bool(marked) and marked[0] in " +-"
+    in_diff = bool(of_marked) and of_marked[0] in " +-"
     signs = []
-    for _, line in lines:
-        if any(marker in line for marker in markers):
-            in_diff = line[0] in " +-"
-        is_signed = in_diff and line[:1] in ("+", "-") and line[1:2] != line[0]
-        signs.append(line[0] if is_signed else "")
-    if "+" not in signs and set(marked) == {"-"}:
+    for (_, line), first, marked in zip(lines, firsts, is_marked, strict=True):
+        in_diff = first in " +-" if marked else in_diff
+        is_signed = in_diff and first in ("+", "-") and not line.startswith(first * 2, margin)
+        signs.append(first if is_signed else "")
+    if "+" not in signs and set(of_marked) == {"-"}:
         signs = ["+" if sign else "" for sign in signs]  # a list, not a diff
 
     def side(without: str) -> Text:
         kept = [
-            (number, f" {line[1:]}".rstrip() if sign else line)
+            (number, line.replace(sign, " ", 1).rstrip() if sign else line)
             for (number, line), sign in zip(lines, signs, strict=True)
             if sign != without
         ]

@@ -14,6 +14,8 @@ _ESCAPES = re.compile(
     r"|(?:\^\[|\u241b|\ufffd)\[[0-9;]*[mK]"
 )
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]+")
+_GAP = " " * 120
+_WIDE_GAP = re.compile(_GAP + "+")
 _PLAIN_BYTES = bytes([9, 10, 13, *range(32, 127)])
 _LOOKALIKES = {
     **dict.fromkeys("\xa0\u2002\u2003\u2007\u2009\u202f\u3000", " "),
@@ -52,7 +54,9 @@ def as_log(text: Text) -> tuple[str, list[tuple[int, str]]]:
     if "&" in content and any(entity in content for entity in ("&gt; ", "&lt; ", "&nbsp;")):
         lines = [" ".join(html.unescape(line).splitlines()) for line in content.split("\n")]
         content = scrub(Text("\n".join(lines))).content
-    return content.expandtabs() if "\t" in content else content, too_long
+    content = content.expandtabs() if "\t" in content else content
+    # No layout is as wide as this, and patterns would try every way of dividing such a gap.
+    return _WIDE_GAP.sub(_GAP, content) if _GAP in content else content, too_long
 
 
 def _visible(content: str) -> str:

@@ -1,6 +1,7 @@
 """Damage that the contract test does not try on every format."""
 
 import json
+import textwrap
 
 import pytest
 from hypothesis import given
@@ -197,3 +198,18 @@ def test_no_input_gives_anything_but_rows_diagnostics_or_the_error(data):
         assert benchlab.parse(data).table.schema.equals(benchlab.SCHEMA)
     except benchlab.BenchlabError as error:
         assert "a fault in benchlab" not in str(error)
+
+
+def test_another_programs_device_line_takes_no_rows():
+    text = LOG.replace("    Single", "Device: cuda:0\n\n    Single")
+    assert column(text, "device") == ["Card", "Card"]
+
+
+def test_a_device_whose_properties_were_trimmed_keeps_its_rows():
+    text = LOG + "Device: Other\nGlobal memory bandwidth (GBPS)\nfloat : 1.00\n"
+    assert column(text, "device") == ["Card", "Card", "Other"]
+
+
+def test_an_indented_diff():
+    text = (FIXTURES / "opencl-benchmark/v1.5-diff-in-prose.txt").read_text()
+    assert column(textwrap.indent(text, "    "), "status") == ["ok", "superseded", "ok", "ok"]
