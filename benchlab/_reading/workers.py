@@ -17,6 +17,9 @@ from typing import Any
 from .batch import Batch, read_batch
 
 
+_WORKER = f"import gc; gc.set_threshold(200_000); import {__name__} as module; module.serve()"
+
+
 def allowed_cores() -> int:
     """The cores that a batch system, `taskset` or a container's quota leaves this process."""
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -57,7 +60,7 @@ class WorkerPool:
 
     def _start(self) -> subprocess.Popen[bytes]:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"import {__name__} as module; module.serve()"],
+            [sys.executable, "-P", "-c", _WORKER],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

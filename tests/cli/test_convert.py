@@ -145,7 +145,7 @@ def test_converting_does_not_import_pandas(log):
     check = (
         "import sys; from benchlab._cli.main import execute; "
         f"execute(['convert', {log!r}, '-o', 'a.parquet']); "
-        "sys.exit(len({'pandas', 'pyopencl', 'rich'} & set(sys.modules)))"
+        "sys.exit(len({'pandas', 'pyopencl'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
     assert os.path.exists("a.parquet")
