@@ -25,6 +25,7 @@ _RUN_COLUMNS = [
     *("device_index", "compute_units", "clock_mhz", "tags", "measured_at"),
     *("source", "source_sha256"),
 ]
+_MANY_TEXTS = 100_000
 _NULLABLE = {pa.int32(): pd.Int32Dtype(), pa.bool_(): pd.BooleanDtype()}
 _RATE = re.compile(r"/ ?(s|sec|min)$|^FPS$|^pass$", re.IGNORECASE)
 
@@ -54,7 +55,8 @@ class Rows:
 
     def cells(self, figures: pd.DataFrame, *columns: str) -> pd.DataFrame:
         """More of the table's columns for some figures."""
-        taken = self.table.select(columns).take(figures.index.to_numpy(np.int64))
+        positions = figures.index.to_numpy(np.int64)
+        taken = pa.table({name: _taken(self.table[name], positions) for name in columns})
         return _to_pandas(taken).set_axis(figures.index)
 
     def keys_of(self, figures: pd.DataFrame) -> "pd.Series[str]":
@@ -92,6 +94,14 @@ def rows_of(table: pa.Table, is_filtered: bool) -> Rows:
 def _to_pandas(table: pa.Table) -> pd.DataFrame:
     frame: pd.DataFrame = table.to_pandas(types_mapper=_NULLABLE.get, split_blocks=True)
     return frame
+
+
+def _taken(column: pa.ChunkedArray, positions: Integers) -> pa.ChunkedArray:
+    """Without the texts of other rows, if those are too many to make categories of."""
+    chunks = column.chunks if pa.types.is_dictionary(column.type) else ()
+    if sum(len(chunk.dictionary) for chunk in chunks) > max(len(positions), _MANY_TEXTS):
+        return column.cast(pa.string()).take(positions).dictionary_encode()
+    return column.take(positions)
 
 
 def _signs(stated: "pd.Series[Any]", units: "pd.Series[Any]") -> "pd.Series[float]":

@@ -1,6 +1,7 @@
 """The options that the commands which answer a question share, and what they do with them."""
 
 import functools
+import gc
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from benchlab._reading.reading import Collected
     from benchlab._reading.tally import Tally
     from benchlab._tables.selection import Selection
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 @dataclass
@@ -79,7 +82,13 @@ def with_request(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
-        command(Request(**{name: given.pop(name) for name in shared}), **given)
+        # Importing pandas and listing a store's sources make many objects and little garbage.
+        thresholds = gc.get_threshold()
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        try:
+            command(Request(**{name: given.pop(name) for name in shared}), **given)
+        finally:
+            gc.set_threshold(*thresholds)
 
     parameters = [*list(inspect.signature(command).parameters.values())[1:], *shared.values()]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
