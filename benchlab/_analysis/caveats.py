@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from benchlab._wording import counted
+
 from .grouping import firsts, group_ids, ids_by
 from .rows import Rows
 from .sides import Sides
 from .significance import LEVEL
-from .wording import Places, counted, listed
+from .wording import Places, listed
 
 # A column, what to call it, and whether it is worth saying that neither side states it.
 _FACTS = (

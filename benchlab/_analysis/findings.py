@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 from benchlab._errors import BenchlabError
 from benchlab._normalize import rules
 from benchlab._normalize.rules import Rule
+from benchlab._wording import counted
 
 from .rows import Rows, each_distinct, records
 from .stragglers import FEWEST_CARDS, STRAGGLER, stragglers
-from .wording import Places, counted, listed
+from .wording import Places, listed
 
 RULES = {**rules.RULES, STRAGGLER.name: STRAGGLER}
 COLUMNS = [

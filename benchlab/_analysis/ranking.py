@@ -8,11 +8,12 @@ import pandas as pd
 
 from benchlab._errors import BenchlabError
 from benchlab._normalize.metrics import METRICS
+from benchlab._wording import counted
 
 from .grouping import Integers, group_ids, highest
 from .overview import COLUMNS, ONE_SOURCE, cards_of, left_out, table_of
 from .rows import BLAS, Rows, best_of, is_among
-from .wording import counted, listed
+from .wording import listed
 
 
 class Ranking(NamedTuple):

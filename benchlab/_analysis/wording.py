@@ -14,10 +14,6 @@ SEPARATOR = re.compile(r"[/\\]")
 _SIZES = ("m", "n", "k")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(names: Iterable[str], most: int = 4) -> str:
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""

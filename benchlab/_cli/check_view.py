@@ -7,7 +7,8 @@ from benchlab._analysis.findings import Findings
 from benchlab._analysis.grouping import ids_by
 from benchlab._analysis.rows import records
 from benchlab._analysis.stragglers import STRAGGLER
-from benchlab._analysis.wording import Places, case_title, counted, joined, listed, moment
+from benchlab._analysis.wording import Places, case_title, joined, listed, moment
+from benchlab._wording import counted
 
 from .view import Block, Heading, Line, Notes, Table, Text, more, quantity
 

@@ -18,19 +18,20 @@ from .check import check
 from .compare import compare
 from .convert import convert
 from .explain import explain
-from .store import forget, import_
 from .query import query
 from .report import report
 from .run import run
 from .show import show
+from .store import forget, import_
 
 _INTERRUPTED, _PIPE_CLOSED, _TERMINATED = 130, 141, 143  # as a shell reports these signals
 
 app = typer.Typer(
     name="benchlab",
     no_args_is_help=True,
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(convert)
 app.command("import")(import_)

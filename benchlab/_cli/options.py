@@ -19,10 +19,6 @@ class Form(StrEnum):
     markdown = "markdown"
 
 
-_READING = "Reading"
-_ROWS = "Choosing rows"
-_OUTPUT = "Output"
-
 Sources = Annotated[
     list[str],
     typer.Argument(
@@ -38,7 +34,6 @@ Output = Annotated[
         "-o",
         metavar="FILE",
         help="Write a .parquet, .arrow, .csv, .jsonl or .md file.",
-        rich_help_panel=_OUTPUT,
         readable=False,
     ),
 ]
@@ -48,7 +43,6 @@ To = Annotated[
         "--to",
         metavar="FORM",
         help="table, csv, jsonl, markdown, parquet or arrow.",
-        rich_help_panel=_OUTPUT,
     ),
 ]
 Where = Annotated[
@@ -57,14 +51,11 @@ Where = Annotated[
         "--where",
         metavar="KEY=VALUE",
         help="Keep rows by a column, tag_* or param_*. Also !=, <, >; * is a wildcard.",
-        rich_help_panel=_ROWS,
     ),
 ]
 Latest = Annotated[
     bool,
-    typer.Option(
-        "--latest", help="Keep each machine's and card's newest run.", rich_help_panel=_ROWS
-    ),
+    typer.Option("--latest", help="Keep each machine's and card's newest run."),
 ]
 Tags = Annotated[
     list[str] | None,
@@ -72,7 +63,6 @@ Tags = Annotated[
         "--tag",
         metavar="KEY=VALUE",
         help="Label the rows. system, device and measured_at set that column.",
-        rich_help_panel=_READING,
     ),
 ]
 TagPath = Annotated[
@@ -81,14 +71,11 @@ TagPath = Annotated[
         "--tag-path",
         metavar="PATTERN",
         help="Take labels from each path's end: '{system}/{measured_at}/*.log'.",
-        rich_help_panel=_READING,
     ),
 ]
 Exclude = Annotated[
     list[str] | None,
-    typer.Option(
-        "--exclude", metavar="GLOB", help="Leave these files out.", rich_help_panel=_READING
-    ),
+    typer.Option("--exclude", metavar="GLOB", help="Leave these files out."),
 ]
 Format = Annotated[
     str | None,
@@ -96,7 +83,6 @@ Format = Annotated[
         "--format",
         metavar="NAME",
         help="Read as this format, whatever the content suggests.",
-        rich_help_panel=_READING,
     ),
 ]
 MaxSize = Annotated[
@@ -105,7 +91,6 @@ MaxSize = Annotated[
         "--max-size",
         metavar="SIZE",
         help="Refuse a log larger than this once unpacked.",
-        rich_help_panel=_READING,
     ),
 ]
 Jobs = Annotated[
@@ -115,7 +100,6 @@ Jobs = Annotated[
         "-j",
         metavar="N",
         help="Worker processes; by default one for each allowed core.",
-        rich_help_panel=_READING,
     ),
 ]
 Scheduler = Annotated[
@@ -124,7 +108,6 @@ Scheduler = Annotated[
         "--scheduler",
         metavar="ADDRESS",
         help="Parse on this Dask cluster.",
-        rich_help_panel=_READING,
     ),
 ]
 Strict = Annotated[bool, typer.Option("--strict", help="Exit 1 on any warning.")]

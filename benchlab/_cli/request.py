@@ -1,11 +1,9 @@
-"""The options that the commands which answer a question share, and what they do with them."""
+"""The options that the commands which read share, and what they do with them."""
 
 import functools
-import gc
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import options, terminal
@@ -17,33 +15,53 @@ if TYPE_CHECKING:
     from benchlab._reading.tally import Tally
     from benchlab._tables.selection import Selection
 
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
-
 
 @dataclass
-class Request:
-    """Each field is an option of every command that is decorated `with_request`."""
+class ReadRequest:
+    """Each field is an option of every command that takes this class, `with_request`."""
 
-    where: options.Where = None
-    latest: options.Latest = False
     tag: options.Tags = None
     tag_path: options.TagPath = None
     exclude: options.Exclude = None
     format: options.Format = None
     max_size: options.MaxSize = options.DEFAULT_MAX_SIZE
     jobs: options.Jobs = None
+    scheduler: options.Scheduler = None
     strict: options.Strict = False
     verbose: options.Verbose = False
 
-    @cached_property
-    def tallies(self) -> "list[Tally]":
-        return []
+    def __post_init__(self) -> None:
+        self._tallies: list[Tally] = []
 
     def read_options(self) -> "ReadOptions":
         from benchlab._reading.api import read_options
 
         tags, size = options.parse_tags(self.tag), options.parse_size(self.max_size)
-        return read_options(tags, self.tag_path, self.exclude or (), self.format, size, self.jobs)
+        exclude = self.exclude or ()
+        return read_options(
+            tags, self.tag_path, exclude, self.format, size, self.jobs, self.scheduler
+        )
+
+    def new_tally(self) -> "Tally":
+        self._tallies.append(terminal.printing_tally(self.verbose))
+        return self._tallies[-1]
+
+    def finish(
+        self, gate_failed: bool = False, summary: "Callable[[Tally], str]" = terminal.summary
+    ) -> None:
+        for tally in self._tallies:
+            terminal.say(summary(tally))
+        warned = any(tally.warnings for tally in self._tallies)
+        for tally in self._tallies:
+            terminal.finish(tally, gate_failed or (self.strict and warned))
+
+
+@dataclass
+class Request(ReadRequest):
+    """For the commands that also choose rows."""
+
+    where: options.Where = None
+    latest: options.Latest = False
 
     def selection(self, wide: bool = False) -> "Selection":
         from benchlab._tables.selection import Selection
@@ -56,8 +74,7 @@ class Request:
         """`spare` is told the files that were read, which must not be written over."""
         from benchlab._reading.reading import collect
 
-        self.tallies.append(terminal.printing_tally(self.verbose))
-        collected = collect(sources, self.read_options(), selection, self.tallies[-1])
+        collected = collect(sources, self.read_options(), selection, self.new_tally())
         spare([entry.path for entry in collected.entries])
         return collected
 
@@ -68,29 +85,17 @@ class Request:
 
         return rows_of(table, bool(self.where))
 
-    def finish(self, gate_failed: bool = False) -> None:
-        for tally in self.tallies:
-            terminal.say(terminal.summary(tally))
-        warned = any(tally.warnings for tally in self.tallies)
-        for tally in self.tallies:
-            terminal.finish(tally, gate_failed or (self.strict and warned))
-
 
 def with_request(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows Typer the fields of `Request` in place of the command's first parameter."""
-    shared = inspect.signature(Request).parameters
+    """Shows Typer the fields of the command's first parameter in place of it."""
+    first, *own = inspect.signature(command).parameters.values()
+    shared = inspect.signature(first.annotation).parameters
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
-        # Importing pandas and listing a store's sources make many objects and little garbage.
-        thresholds = gc.get_threshold()
-        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-        try:
-            command(Request(**{name: given.pop(name) for name in shared}), **given)
-        finally:
-            gc.set_threshold(*thresholds)
+        command(first.annotation(**{name: given.pop(name) for name in shared}), **given)
 
-    parameters = [*list(inspect.signature(command).parameters.values())[1:], *shared.values()]
+    parameters = [*own, *sorted(shared.values(), key=lambda p: p.name not in ("where", "latest"))]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run

@@ -1,34 +1,33 @@
 """`benchlab import` and `benchlab forget`."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from benchlab._errors import BenchlabError
 from benchlab._tables.escape import printable
+from benchlab._wording import counted
 
 from . import options, terminal
+from .request import ReadRequest, with_request
+
+if TYPE_CHECKING:
+    from benchlab._reading.tally import Tally
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen; change nothing.")]
 
 
+@with_request
 def import_(
+    request: ReadRequest,
     sources: options.Sources,
     into: Annotated[
         Path,
         typer.Option("--into", metavar="STORE", help="The store's folder; it is made if need be."),
     ],
-    tag: options.Tags = None,
-    tag_path: options.TagPath = None,
-    exclude: options.Exclude = None,
-    format: options.Format = None,
-    max_size: options.MaxSize = options.DEFAULT_MAX_SIZE,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
     dry_run: DryRun = False,
-    strict: options.Strict = False,
-    verbose: options.Verbose = False,
 ) -> None:
     """Add logs to a store. Safe to repeat, and safe to kill.
 
@@ -37,25 +36,25 @@ def import_(
       benchlab import logs/ --into fleet --tag-path '{system}/{measured_at}/*'
       benchlab import other-store old.parquet --into fleet --dry-run
     """
-    from benchlab._reading.api import read_options
     from benchlab._store.changes import import_sources
 
     from .progress import progress_bar
 
-    tags, size = options.parse_tags(tag), options.parse_size(max_size)
-    how = read_options(tags, tag_path, exclude or (), format, size, jobs, scheduler)
-    tally = terminal.printing_tally(verbose)
+    how, tally = request.read_options(), request.new_tally()
     with progress_bar(tally, sources, how.scope.exclude):
         import_sources(into, sources, how, tally, dry_run)
+    request.finish(summary=partial(_summary, dry_run))
+
+
+def _summary(dry_run: bool, tally: "Tally") -> str:
     files = tally.files
-    terminal.say(
+    return (
         f"{files['new']:,} new, {files['unchanged']:,} unchanged, {files['copy']:,} copied, "
         f"{files['replaced']:,} replaced, {files['passed over']:,} passed over, "
-        f"{files['failed']:,} failed; {terminal.counted(tally.rows, 'row')} "
+        f"{files['failed']:,} failed; {counted(tally.rows, 'row')} "
         f"{'to write (dry run)' if dry_run else 'written'}; "
-        f"{terminal.counted(tally.warnings, 'warning')}"
+        f"{counted(tally.warnings, 'warning')}"
     )
-    terminal.finish(tally, gate_failed=strict and tally.warnings > 0)
 
 
 def forget(
@@ -85,6 +84,6 @@ def forget(
         raise BenchlabError(f"{store}: no source matches, so none was forgotten")
     for held in forgotten:
         print(printable(held.entry.path))
-    rows = terminal.counted(sum(held.entry.rows for held in forgotten), "row")
+    rows = counted(sum(held.entry.rows for held in forgotten), "row")
     done = "would be forgotten (dry run)" if dry_run else "forgotten"
-    terminal.say(f"{terminal.counted(len(forgotten), 'source')} with {rows} {done}")
+    terminal.say(f"{counted(len(forgotten), 'source')} with {rows} {done}")

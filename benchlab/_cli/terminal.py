@@ -10,6 +10,7 @@ import typer
 
 from benchlab._errors import Diagnostic
 from benchlab._tables.escape import printable
+from benchlab._wording import counted
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -51,10 +52,6 @@ def say(message: str, kind: str | None = None) -> None:
     """One line on stderr, after `error:`, `warning:` or `info:` if a kind is given."""
     prefix = styled(f"{kind}: ", _SEVERITIES[kind], sys.stderr) if kind else ""
     print(prefix + printable(message), file=sys.stderr)
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def printing_tally(verbose: bool = False) -> "Tally":

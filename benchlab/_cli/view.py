@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.cells import cell_len, chop_cells
 
 from benchlab._tables.escape import for_markdown, printable
+from benchlab._wording import counted
 
 from . import terminal
 from .destination import Destination
@@ -97,9 +98,7 @@ def quantity(value: float, unit: str | None) -> str:
 
 def more(count: int, noun: str, advice: str = "") -> Iterator[Block]:
     if count > 0:
-        yield Text(
-            f"And {terminal.counted(count, f'more {noun}')}: {advice}--to csv has all.", "dim"
-        )
+        yield Text(f"And {counted(count, f'more {noun}')}: {advice}--to csv has all.", "dim")
 
 
 def _paint(text: str, style: str | None) -> str:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from benchlab._errors import Diagnostic
 from benchlab._sources.labels import Labels
 from benchlab._tables import arrays, compact
 from benchlab._tables.manifest import Entry
@@ -19,7 +20,7 @@ _ROW_KEY = ("run_id", "case_key", "line", "reported_value", "status")
 
 
 class Reading:
-    """`entries` and `partial` are complete once `tables` has been gone through."""
+    """`entries` and `partial` are complete once `selected` has been gone through."""
 
     def __init__(self, sources: Sequence[Input], options: ReadOptions, tally: Tally) -> None:
         self.tally = tally
@@ -30,8 +31,16 @@ class Reading:
         self._whole_runs: set[str] = set()
         self._loose_rows: Counter[tuple[Any, ...]] = Counter()
 
-    def tables(self) -> Iterator[pa.Table]:
+    def selected(self, selection: Selection, in_memory: bool = False) -> Iterator[pa.Table]:
         """Compact tables, at least one. Raises BenchlabError if nothing could be read."""
+        for table in selection.apply(list(self._tables()) if in_memory else self._tables()):
+            self.tally.rows += table.num_rows
+            yield table
+        self.partial = selection.partial or self.partial
+        if selection.doubt:
+            self.tally.report(Diagnostic("warning", "--latest", None, selection.doubt))
+
+    def _tables(self) -> Iterator[pa.Table]:
         is_empty = True
         for batch in self._batches:
             self.partial = self.partial or batch.partial
@@ -91,7 +100,5 @@ def collect(
     tally: Tally | None = None,
 ) -> Collected:
     reading = Reading(sources, options or ReadOptions(), tally or Tally())
-    selection = selection or Selection()
-    table = compact.joined(selection.apply(list(reading.tables())))
-    reading.tally.rows += table.num_rows
-    return Collected(table, reading.entries, selection.partial or reading.partial, reading.tally)
+    table = compact.joined(reading.selected(selection or Selection(), in_memory=True))
+    return Collected(table, reading.entries, reading.partial, reading.tally)

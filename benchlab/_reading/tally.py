@@ -29,8 +29,11 @@ class Tally:
             for diagnostic in held:
                 self._listener(diagnostic)
         for diagnostic in outcome.diagnostics:
-            self.warnings += diagnostic.severity == "warning"
-            (self._listener if self._held is None else self._held.append)(diagnostic)
+            self.report(diagnostic)
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        self.warnings += diagnostic.severity == "warning"
+        (self._listener if self._held is None else self._held.append)(diagnostic)
 
     def require_input(self) -> None:
         if self._held is None:

@@ -1,9 +1,11 @@
 """`--latest`: each machine's and card's newest run."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
+
+from benchlab._wording import counted
 
 from . import compact
 
@@ -11,7 +13,12 @@ _CARD = ("system", "tool", "backend", "platform", "device_index")
 _TIMES = ("measured_at", "source_modified")
 
 
-def newest_runs(tables: Iterable[pa.Table]) -> set[str]:
+class Newest(NamedTuple):
+    run_ids: set[str]
+    doubt: str | None  # why runs may have been left out wrongly
+
+
+def newest_runs(tables: Iterable[pa.Table]) -> Newest:
     """Runs of one time stay together: identical cards in one log have no name to tell them by."""
     runs: dict[str, dict[str, Any]] = {}
     for table in tables:
@@ -31,11 +38,20 @@ def newest_runs(tables: Iterable[pa.Table]) -> set[str]:
                 newest[card] = time, [run_id]
             elif time == newest[card][0]:
                 newest[card][1].append(run_id)
-    return {run_id for _, run_ids in newest.values() for run_id in run_ids}
+    kept = {run_id for _, run_ids in newest.values() for run_id in run_ids}
+    outdated = {
+        run["source"] for run_id, run in runs.items() if run_id not in kept and not run["system"]
+    }
+    others = outdated - {runs[run_id]["source"] for run_id in kept}
+    doubt = (
+        f"runs of {counted(len(others), 'file')} name no system, so were taken for older runs of "
+        "one machine and left out; label machines with --tag-path"
+    )
+    return Newest(kept, doubt if others else None)
 
 
 def _distinct_rows(table: pa.Table) -> list[dict[str, Any]]:
-    names = ["run_id", "device", "test", *_CARD, *_TIMES]
+    names = ["run_id", "device", "test", "source", *_CARD, *_TIMES]
     table = table.select(names).unify_dictionaries()
     distinct = compact.expanded(table.group_by(names, use_threads=False).aggregate([]))
     for name in _TIMES:

@@ -32,6 +32,7 @@ class Selection:
 
     def __init__(self, where: str | Iterable[str] = (), latest: bool = False, wide: bool = False):
         self.filter, self.latest, self.wide = Filter(where), latest, wide
+        self.doubt: str | None = None
 
     @property
     def partial(self) -> str | None:
@@ -50,7 +51,9 @@ class Selection:
 
     def _in_passes(self, tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         self.filter.check_keys(tables)
-        runs = newest_runs(map(self.filter.apply, tables)) if self.latest else None
+        runs = None
+        if self.latest:
+            runs, self.doubt = newest_runs(map(self.filter.apply, tables))
 
         def chosen(table: pa.Table) -> pa.Table:
             kept = self.filter.apply(table)

@@ -1,3 +1,5 @@
+import os
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -69,3 +71,12 @@ def test_latest_keeps_every_card_of_each_machines_newest_log():
     nights = night("a", 2, 20), night("a", 1, 10), night("b", 1, 30)
     newest = benchlab.read(nights, latest=True, where="metric=compute.fp32")
     assert newest.table["value"].to_pylist() == [20, 21, 30, 31]
+
+
+def test_latest_warns_where_it_cannot_tell_machines_apart(tmp_path):
+    for number in (1, 2):
+        (path := tmp_path / f"node{number}.log").write_text(clpeak_log(fp32=number))
+        os.utime(path, (number, number))
+    results = benchlab.read(tmp_path, latest=True)
+    assert results.table["value"].to_pylist() == [50, 2]
+    assert "runs of 1 file name no system" in results.diagnostics[0].message
