@@ -23,6 +23,7 @@ from benchlab._tables import output
 from benchlab._tables.folder import locked
 from benchlab._tables.manifest import footer
 from benchlab._tables.saved import Saved
+from benchlab._wording import counted
 
 from . import terminal
 from .destination import Destination
@@ -63,7 +64,7 @@ class Outputs:
                     if store:
                         store.add(results)
                 if places := [str(place) for place in (self.destination.path, self.into) if place]:
-                    rows = terminal.counted(len(results), "row")
+                    rows = counted(len(results), "row")
                     terminal.say(f"{rows} saved in {' and '.join(places)}")
 
             yield save

@@ -18,6 +18,7 @@ from benchlab._runner.messages import DeviceInfo
 from benchlab._runner.plan import Step
 from benchlab._runner.supervisor import Watcher
 from benchlab._tables.escape import printable
+from benchlab._wording import counted
 
 from . import terminal
 from .quantities import rescaled
@@ -55,7 +56,7 @@ def progress(steps: Sequence[Step]) -> Iterator[Watcher]:
             place = f"{steps.index(step) + 1}/{len(steps)}"
             rewrite(f"{place} {METRICS[step.metric].title} on {device.name}")
         elif step == steps[0]:
-            terminal.say(f"measuring {device.name}: {terminal.counted(len(steps), 'test')}")
+            terminal.say(f"measuring {device.name}: {counted(len(steps), 'test')}")
 
     try:
         yield watch
@@ -108,7 +109,7 @@ def _facts(device: Row) -> str:
     facts = (
         device["platform"],
         device["driver"] and f"driver {device['driver']}",
-        terminal.counted(device["compute_units"], "unit"),
+        counted(device["compute_units"], "unit"),
         device["clock_mhz"] and f"{device['clock_mhz']} MHz",
         f"{device['memory_bytes'] / 2**30:.3g} GiB",
     )
