@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from .grouping import Flags, Integers, group_ids, ids_by
+from .grouping import Flags, Integers, group_ids, ids_by, is_on_both_sides
 from .rows import BLAS, Rows, best_of, each_distinct, is_among
 
 
@@ -19,8 +19,7 @@ def deciding(rows: Rows, figures: pd.DataFrame, is_new: Flags | None = None) -> 
     if is_blas.any():
         codes, order = figures["key"].to_numpy()[is_blas], order[is_blas]
         if is_new is not None:
-            share_new = np.bincount(codes, is_new[is_blas])[codes] / np.bincount(codes)[codes]
-            order += len(BLAS) * np.isin(share_new, (0, 1))
+            order += len(BLAS) * ~is_on_both_sides(codes, is_new[is_blas])
         names = pc.replace_substring_regex(rows.case_keys, "^[^/]*/", "")
         cases = names.dictionary_encode().indices.to_numpy()[codes]
         least = np.full(cases.max() + 1, np.inf)

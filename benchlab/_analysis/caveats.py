@@ -7,7 +7,8 @@ import pandas as pd
 
 from benchlab._wording import counted
 
-from .grouping import firsts, group_ids, ids_by
+from .cards import card_marks
+from .grouping import firsts, group_ids, ids_by, is_on_both_sides
 from .rows import Rows
 from .sides import Sides
 from .significance import LEVEL
@@ -31,8 +32,11 @@ def caveats(sides: Sides, figures: pd.DataFrame, cases: pd.DataFrame, percent: f
     return [
         *_methods(compared, percent),
         *_pooling(sides.rows, figures[is_compared]),
+        *_unpaired(sides.rows, figures),
         *_differences(sides.rows, figures[is_compared]),
+        *_overlap(sides),
         *_omissions(sides, figures, cases),
+        *sides.doubts,
     ]
 
 
@@ -70,12 +74,32 @@ def _methods(cases: pd.DataFrame, percent: float) -> Iterator[str]:
 
 
 def _pooling(rows: Rows, figures: pd.DataFrame) -> Iterator[str]:
-    sided = ids_by(figures, "pair", "is_new")
-    systems = firsts(group_ids(sided, rows.run_groups(figures, "system")))
-    if (most := int(np.bincount(sided[systems]).max(initial=0))) > 1:
+    """A median hides a card that slowed down by itself, and one that is gone."""
+    runs = figures.take(firsts(ids_by(figures, "pair", "is_new", "run")))
+    sided, systems = ids_by(runs, "pair", "is_new"), rows.run_groups(runs, "system")
+    cards = group_ids(sided, systems, card_marks(rows, runs))
+    if (most := int(np.bincount(sided[firsts(cards)]).max(initial=0))) > 1:
         yield (
-            f"Like cards count as repeats: a side pools up to {most:,} systems. "
+            f"Like cards count as repeats: a side pools up to {most:,}. "
             "benchlab check names the slow ones among them."
+        )
+    named = runs.assign(system=rows.facts(runs, "system")["system"].array).dropna(subset="system")
+    stayed = _is_on_both_sides(named, "pair", "system")
+    # Where no system is on both sides, the labels name the sides and not a fleet.
+    is_gone = ~stayed & ~named["is_new"] & named["pair"].isin(named.loc[stayed, "pair"])
+    if len(gone := named.loc[is_gone, "system"].unique()):
+        yield f"In base but not in new, though like cards are: {listed(gone, 10)}."
+
+
+def _unpaired(rows: Rows, figures: pd.DataFrame) -> Iterator[str]:
+    alone = figures[~_is_on_both_sides(figures, "pair")]
+    alone = alone.take(firsts(ids_by(alone, "pair")))
+    if alone["is_new"].nunique() == 2:
+        names = rows.facts(alone, "label")["label"]
+        base, new = (listed(names[alone["is_new"] == side].unique()) for side in (False, True))
+        yield (
+            f"Not compared, for want of a like card: {base} in base; {new} in new. "
+            "--base device=NAME --new device=NAME pairs two."
         )
 
 
@@ -104,9 +128,18 @@ def _differences(rows: Rows, figures: pd.DataFrame) -> Iterator[str]:
 
 
 def _is_on_both_sides(figures: pd.DataFrame, *columns: str) -> "pd.Series[bool]":
-    ids = ids_by(figures, *columns)
-    new = np.bincount(ids, figures["is_new"])
-    return pd.Series(((new > 0) & (new < np.bincount(ids)))[ids], figures.index)
+    flags = is_on_both_sides(ids_by(figures, *columns), figures["is_new"].to_numpy())
+    return pd.Series(flags, figures.index)
+
+
+def _overlap(sides: Sides) -> Iterator[str]:
+    ids = group_ids(sides.rows.runs["run_id"])
+    base, new = (ids[side["run"].unique()] for side in (sides.base, sides.new))
+    if shared := len(np.intersect1d(base, new)):
+        yield (
+            f"On both sides: {counted(shared, 'run')}. "
+            "Such a run counts only where a side has no other figure of the case."
+        )
 
 
 def _omissions(sides: Sides, figures: pd.DataFrame, cases: pd.DataFrame) -> Iterator[str]:

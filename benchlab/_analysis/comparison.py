@@ -17,7 +17,9 @@ from .rows import Rows
 from .sides import Sides
 
 THRESHOLD = 5.0  # percent
-VERDICTS = ("slower", "failed", "only_base", "faster", "same", "only_new")  # worst first
+NOISE = "within the noise"
+LOSSES = ("slower", "failed", "only_base")
+VERDICTS = (*LOSSES, "faster", "same", "only_new")  # worst first
 COLUMNS = [
     *("verdict", "test", "case_key", "metric", "base", "new", "unit", "change", "slowdown"),
     *("method", "p_value", "base_count", "new_count", "note", "base_device", "new_device"),
@@ -40,10 +42,11 @@ class Comparison(NamedTuple):
         keys = np.where(cases["by_metric"], cases["metric"], self.rows.keys_of(cases))
         return cases.assign(case_key=keys)
 
-    def fails(self, allow_missing: bool) -> bool:
-        """A test that failed before is no news, and one that fails now is not merely missing."""
-        had_figure = self.cases.loc[self.cases["base"].notna(), "verdict"]
-        return bool(had_figure.isin(VERDICTS[: 2 if allow_missing else 3]).any())
+    def failing(self, allow_missing: bool) -> dict[str, int]:
+        """The cases that fail the gate, by verdict. A test that failed before is no news."""
+        counts = self.cases.loc[self.cases["base"].notna(), "verdict"].value_counts()
+        gated = [name for name in LOSSES if not (allow_missing and name == "only_base")]
+        return {name: int(counts[name]) for name in gated if counts[name]}
 
     def summary(self) -> pd.DataFrame:
         """For each test of each pair of cards: its verdicts, and the geometric mean `slowdown`."""
@@ -56,7 +59,10 @@ class Comparison(NamedTuple):
             has_log = np.isfinite(logs)
             sums = np.bincount(ids, np.where(has_log, logs, 0))
             tests["slowdown"] = np.exp(sums / np.bincount(ids, has_log))
-        return tests.sort_values("slowdown", ascending=False, kind="stable")
+        # A test that fell to zero or failed throughout has no mean, and is the worst of all.
+        is_broken = tests["slowdown"].isna() & (tests["slower"] + tests["failed"] > 0)
+        worst_first = -np.where(is_broken, np.inf, tests["slowdown"])
+        return tests.take(worst_first.argsort(kind="stable"))
 
 
 def comparison(sides: Sides, threshold: float = THRESHOLD) -> Comparison:
@@ -156,7 +162,7 @@ def _judge(cases: pd.DataFrame, threshold: float) -> None:
     }
     cases["note"] = _first_that_holds(
         {
-            "within the noise": is_large & ~is_real,
+            NOISE: is_large & ~is_real,
             "changed, but the source does not say which way is better": is_real & np.isnan(sign),
             "failed on both sides": has_failed & reasons["failed in base"],
             **reasons,

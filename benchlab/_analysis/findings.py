@@ -12,9 +12,10 @@ from benchlab._normalize import rules
 from benchlab._normalize.rules import Rule
 from benchlab._wording import counted
 
+from .cards import card_marks
 from .rows import Rows, each_distinct, records
 from .stragglers import FEWEST_CARDS, STRAGGLER, stragglers
-from .wording import Places, listed
+from .wording import Places, joined, listed, scale_of
 
 RULES = {**rules.RULES, STRAGGLER.name: STRAGGLER}
 COLUMNS = [
@@ -44,19 +45,20 @@ class Findings(NamedTuple):
         frame["harmless"] = each_distinct(frame["rule"], lambda name: _rule(name).harmless) == 1
         evidence = frame["note"].to_numpy(object, copy=True)
         is_slow = (frame["rule"] == STRAGGLER.name).to_numpy()
-        evidence[is_slow] = [
-            f"{slow['shortfall']:.1%} worse than the median of {slow['peers']:,.0f} runs of this "
-            f"model, {slow['median']:,.6g} {slow['unit'] or ''}".rstrip()
-            for slow in records(figures.loc[is_slow, ["shortfall", "peers", "median", "unit"]])
-        ]
+        slow = records(figures.loc[is_slow, ["shortfall", "peers", "median", "unit"]])
+        evidence[is_slow] = [_evidence(**figure) for figure in slow]
         frame["evidence"] = evidence
         return frame[COLUMNS]
 
     def cards(self, figures: pd.DataFrame) -> list[str]:
-        """Where these figures were measured: each machine, or else each file, once."""
-        place = Places(self.rows.runs["source"].unique())
-        runs = records(self.rows.facts(figures.drop_duplicates("run"), "system", "source"))
-        return list(dict.fromkeys(run["system"] or place(run["source"]) for run in runs))
+        """Whose these figures are: each card once, by its machine or else its file."""
+        place, figures = Places(self.rows.runs["source"].unique()), figures.drop_duplicates("run")
+        runs = records(self.rows.facts(figures, "system", "source"))
+        names = (
+            joined(run["system"] or place(run["source"]), mark, by=" ")
+            for run, mark in zip(runs, card_marks(self.rows, figures), strict=True)
+        )
+        return list(dict.fromkeys(names))
 
     def failing(self, fail_on: list[str]) -> list[str]:
         """The rules that fired and fail the gate: those named, or else all but the harmless."""
@@ -80,12 +82,18 @@ def findings(rows: Rows, ignore: Iterable[str] = ()) -> Findings:
     found_in = rows.figures.index.get_indexer(pd.Index(positions))
     rule = fired.to_pandas().cat.set_categories(names)[found_in >= 0]
     flagged = rows.figures.take(found_in[found_in >= 0]).assign(rule=rule.array)
-    is_flagged = np.zeros(rows.table.num_rows, bool)
-    is_flagged[positions] = True
-    slow = stragglers(rows, is_flagged).sort_values("shortfall", ascending=False, kind="stable")
+    slow = stragglers(rows).sort_values("shortfall", ascending=False, kind="stable")
     slow["rule"] = pd.Categorical([STRAGGLER.name] * len(slow), names)
     figures = pd.concat([flagged, slow]).sort_values("rule", kind="stable")
     return Findings(rows, figures[~figures["rule"].isin(list(ignore))], list(_notes(rows)))
+
+
+def _evidence(shortfall: float, peers: float, median: float, unit: str | None) -> str:
+    factor, unit = scale_of(unit, median)
+    return (
+        f"{shortfall:.1%} worse than the median of {peers:,.0f} runs of this model, "
+        f"{median * factor:,.6g} {unit}"
+    ).rstrip()
 
 
 def _rule(name: str) -> Rule:

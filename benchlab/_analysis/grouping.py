@@ -47,6 +47,18 @@ def firsts(ids: Integers, among: Flags | None = None, count: int | None = None) 
     return np.where(first < len(ids), first, -1)
 
 
+def is_on_both_sides(ids: Integers, is_new: Flags) -> Flags:
+    """For each row, whether its group has rows of both sides."""
+    new = np.bincount(ids, is_new)
+    flags: Flags = ((new > 0) & (new < np.bincount(ids)))[ids]
+    return flags
+
+
+def turns(ids: Integers) -> Integers:
+    """Each row's place in its group, from 0."""
+    return np.asarray(pd.Series(ids).groupby(ids, sort=False).cumcount(), np.intp)
+
+
 def highest(ids: Integers, scores: Floats) -> Integers:
     """The position of each group's highest score. The earlier of two wins, and NaN is lowest."""
     scores = np.where(np.isnan(scores), -np.inf, scores)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .grouping import Integers, group_ids, ids_by
-from .rows import BLAS, LIKE_CARDS, PEAKS, PHORONIX, Rows, best_of, is_among
+from .cards import cards_of
+from .grouping import group_ids, ids_by
+from .rows import BLAS, PEAKS, PHORONIX, Rows, best_of, is_among
 from .wording import joined, listed
 
 HEADLINES = (
@@ -19,8 +20,6 @@ COLUMNS = [
     *("case_key", "statistic", "tool", "system", "backend", "platform", "driver"),
     *("device_index", "measured_at", "source", "line", "run_id"),
 ]
-# A path that was overwritten, or read under other labels, is another source.
-ONE_SOURCE = ("source", "source_sha256", "tags", "system", "tool", *LIKE_CARDS)
 
 _STATISTICS = {
     "mean": "mean of the repeats",
@@ -67,13 +66,6 @@ def _workloads(rows: Rows) -> pd.DataFrame:
     blas = blas[kept]
     best_cases = best_of(blas, group_ids(sweeps[kept], blas["metric"], blas["unit"]))
     return pd.concat([best_cases, best_of(tests, ids_by(tests, "run", "key"))])
-
-
-def cards_of(rows: Rows, figures: pd.DataFrame) -> Integers:
-    """A number for each card. A BLAS sweep prints many banners, and so has many runs."""
-    sweeps = rows.run_groups(figures, *ONE_SOURCE, "device_index")
-    is_sweep = is_among(figures["metric"], BLAS)
-    return group_ids(np.where(is_sweep, -1 - sweeps, figures["run"].to_numpy()))
 
 
 def table_of(rows: Rows, figures: pd.DataFrame) -> pd.DataFrame:

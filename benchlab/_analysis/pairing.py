@@ -11,7 +11,7 @@ import pandas as pd
 from benchlab._errors import BenchlabError
 
 from .cases import deciding, fastest_candidates
-from .grouping import Integers, firsts, group_ids, ids_by
+from .grouping import Integers, firsts, group_ids, ids_by, is_on_both_sides
 from .rows import LIKE_CARDS, PEAKS, PHORONIX, Rows, best_of, is_among, records
 from .wording import joined, listed
 
@@ -45,7 +45,21 @@ def paired(rows: Rows, base: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
         offset += len(group) * 2
     united: pd.DataFrame = pd.concat([group for group in groups if len(group)] or groups)
     pairs = group_ids(united["pair"])
-    return united.assign(pair=pairs, case=group_ids(pairs, _keys(united)))
+    return _each_once(rows, united.assign(pair=pairs, case=group_ids(pairs, _keys(united))))
+
+
+def _each_once(rows: Rows, figures: pd.DataFrame) -> pd.DataFrame:
+    """A run on both sides would draw them together, so it leaves a side that has another."""
+    runs, is_new = rows.run_groups(figures, "run_id"), figures["is_new"].to_numpy()
+    is_shared = is_on_both_sides(runs, is_new)
+    sided = figures["case"].to_numpy() * 2 + is_new
+    has_own = np.bincount(sided, ~is_shared)[sided] > 0
+    if not (is_shared & has_own).any():
+        return figures
+    is_shared &= is_on_both_sides(group_ids(runs, figures["case"]), is_new)
+    has_own = np.bincount(sided, ~is_shared)[sided] > 0
+    kept: pd.DataFrame = figures[~(is_shared & has_own)]
+    return kept
 
 
 def _used(ids: Integers) -> Integers:

@@ -10,8 +10,9 @@ from benchlab._errors import BenchlabError
 from benchlab._normalize.metrics import METRICS
 from benchlab._wording import counted
 
+from .cards import ONE_SOURCE, cards_of
 from .grouping import Integers, group_ids, highest
-from .overview import COLUMNS, ONE_SOURCE, cards_of, left_out, table_of
+from .overview import COLUMNS, left_out, table_of
 from .rows import BLAS, Rows, best_of, is_among
 from .wording import listed
 
@@ -91,6 +92,8 @@ def _unknown(rows: Rows, subject: str) -> BenchlabError:
     hint = f"There is {listed(names, 20)}" if names else "There are no figures"
     if subject in METRICS:
         return BenchlabError(f"nothing here measured {subject}. {hint}")
-    if close := get_close_matches(subject, [*METRICS, *names[:1000]], n=1):
-        hint = f"Did you mean '{close[0]}'?"
+    known = [*METRICS, *names[:1000], *figures["test"].dropna().unique()[:1000]]
+    spellings = {name.lower(): name for name in reversed(known)}
+    if close := get_close_matches(subject.lower(), spellings, n=1):
+        hint = f"Did you mean '{spellings[close[0]]}'?"
     return BenchlabError(f"unknown metric '{subject}'. {hint}")

@@ -13,7 +13,6 @@ from benchlab._tables import compact
 from benchlab._tables.latest import newest_runs
 from benchlab._tables.where import Filter
 
-from .grouping import Flags
 from .rows import Rows
 
 Conditions = str | Iterable[str]
@@ -24,6 +23,7 @@ class Sides(NamedTuple):
     base: pd.DataFrame  # figures of `rows`
     new: pd.DataFrame
     without_results: list[str]  # paths
+    doubts: list[str]  # about the choice of rows
 
 
 def sides_of(
@@ -43,7 +43,7 @@ def sides_of(
     positions = np.arange(table.num_rows)
     split = sources[0].table.num_rows
     ranges = (positions < split, positions >= (split if len(sources) > 1 else 0))
-    masks = []
+    masks, doubts = [], []
     for side, mask, own in zip(("base", "new"), ranges, filters, strict=True):
         if not mask.any():
             raise BenchlabError(f"nothing to compare: {side} has no results")
@@ -51,14 +51,12 @@ def sides_of(
             conditions.check_keys([table])
             if conditions and not (mask := mask & conditions.mask(table).to_numpy()).any():
                 raise BenchlabError(f"nothing to compare: no row of {side} meets {flag}")
-        masks.append(mask & _is_newest(table, mask) if latest else mask)
+        if latest:
+            runs, doubt = newest_runs([table.filter(mask)])
+            mask = mask & compact.mapped(table["run_id"], runs.__contains__, pa.bool_()).to_numpy()
+            doubts += [f"With --latest, in {side}: {doubt}."] if doubt else []
+        masks.append(mask)
     rows = Rows(table, copies_from=split)
     base, new = (rows.figures[mask[rows.figures.index]] for mask in masks)
     empty = [entry.path for source in sources for entry in source.entries if not entry.rows]
-    return Sides(rows, base, new, list(dict.fromkeys(empty)) if read_new else [])
-
-
-def _is_newest(table: pa.Table, mask: Flags) -> Flags:
-    runs = newest_runs([table.filter(mask)])
-    flags: Flags = compact.mapped(table["run_id"], runs.__contains__, pa.bool_()).to_numpy()
-    return flags
+    return Sides(rows, base, new, list(dict.fromkeys(empty)) if read_new else [], doubts)

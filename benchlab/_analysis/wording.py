@@ -48,6 +48,23 @@ def case_title(figure: Mapping[str, Any]) -> str:
     return joined(figure["test"], figure["variant"], by=": ") or str(figure["case_key"])
 
 
+def size_title(figure: Mapping[str, Any]) -> str:
+    return " ".join(f"{name}={size}" for name, size in sizes(figure["params"]).items())
+
+
+def sized_title(figure: Mapping[str, Any]) -> str:
+    """The title of one case: that of a BLAS case has its sizes too."""
+    is_blas = (figure["metric"] or "").startswith("blas.")
+    return joined(case_title(figure), is_blas and size_title(figure), by=" ")
+
+
+def scale_of(unit: str | None, value: float) -> tuple[float, str]:
+    """The factor and the unit in which figures of about this size read best."""
+    if unit == "s" and abs(value) < 1:
+        return (1e6, "µs") if abs(value) < 1e-3 else (1e3, "ms")
+    return 1, unit or ""
+
+
 def moment(time: datetime | None) -> str | None:
     return f"{time:%Y-%m-%d %H:%M}".removesuffix(" 00:00") if time else None
 

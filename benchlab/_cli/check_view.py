@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from benchlab._analysis.cards import card_marks
 from benchlab._analysis.findings import Findings
 from benchlab._analysis.grouping import ids_by
 from benchlab._analysis.rows import records
 from benchlab._analysis.stragglers import STRAGGLER
-from benchlab._analysis.wording import Places, case_title, joined, listed, moment
+from benchlab._analysis.wording import Places, joined, listed, moment, sized_title
 from benchlab._wording import counted
 
 from .view import Block, Heading, Line, Notes, Table, Text, more, quantity
@@ -34,7 +35,9 @@ def findings_view(findings: Findings, top: int) -> Iterator[Block]:
             yield Text(f"Worst first: {listed(findings.cards(figures), _MOST_CARDS)}", "bold")
         shown = figures[runs < top].groupby("run", sort=False).head(_MOST_OF_A_RUN)
         owners: dict[str, list[Line | str]] = {}
-        for figure in records(findings.frame(shown)):
+        params = rows.cells(shown, "params")["params"].array
+        frame = findings.frame(shown).assign(mark=card_marks(rows, shown), params=params)
+        for figure in records(frame):
             owners.setdefault(_owner(figure), [_owner(figure)]).append(_line(figure, place))
         if owners:
             yield Table(["Test", "Figure"], "<>", [line for own in owners.values() for line in own])
@@ -43,8 +46,7 @@ def findings_view(findings: Findings, top: int) -> Iterator[Block]:
 
 
 def _owner(figure: dict[str, Any]) -> str:
-    index = figure["device_index"]
-    card = joined(figure["device"], index is not None and f"#{index}", by=" ")
+    card = joined(figure["device"], figure["mark"], by=" ")
     return joined(joined(card, figure["system"], by=" on "), moment(figure["measured_at"]))
 
 
@@ -52,4 +54,4 @@ def _line(figure: dict[str, Any], place: Places) -> Line:
     value = figure["value"]
     text = figure["reported_value"] or "" if value is None else quantity(value, figure["unit"])
     detail = joined(place(figure["source"], figure["line"]), figure["evidence"], by=": ")
-    return Line([case_title(figure), text], detail)
+    return Line([sized_title(figure), text], detail)

@@ -7,7 +7,7 @@ import typer
 
 from benchlab._errors import BenchlabError
 
-from . import options
+from . import options, terminal
 from .request import Request, with_request
 
 _ROWS = "Choosing rows"
@@ -61,7 +61,7 @@ def compare(
     from benchlab._analysis.comparison import comparison
     from benchlab._analysis.sides import sides_of
 
-    from .compare_view import comparison_view
+    from .compare_view import comparison_view, totals
     from .destination import Destination
     from .view import deliver
 
@@ -77,7 +77,9 @@ def compare(
     )
     answer = comparison(sides, percent)
     deliver(destination, lambda: comparison_view(answer, top), answer.frame, answer.notes)
-    request.finish(gate_failed=fail and answer.fails(allow_missing))
+    if failing := answer.failing(allow_missing) if fail else {}:
+        terminal.say(f"The comparison fails on {totals(failing)}.")
+    request.finish(gate_failed=bool(failing))
 
 
 def _percent(text: str) -> float:

@@ -1,14 +1,15 @@
 """How `compare` reads: the counts, a line for each test, and then the worst cases."""
 
 import json
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
-from benchlab._analysis.comparison import Comparison
+from benchlab._analysis.comparison import LOSSES, NOISE, Comparison
 from benchlab._analysis.rows import BLAS, records
-from benchlab._analysis.wording import Places, case_title, joined, sizes
+from benchlab._analysis.wording import Places, joined, sized_title
 
 from .view import Block, Heading, Line, Notes, Table, more, quantity
 
@@ -21,16 +22,17 @@ def comparison_view(comparison: Comparison, top: int) -> Iterator[Block]:
     cases = comparison.cases
     counts = cases["verdict"].value_counts()
     verdicts = [name for at, name in enumerate(_VERDICTS) if at < 3 or counts[name]]
-    is_bad = comparison.fails(allow_missing=False)
-    totals = ", ".join(f"{counts[name]:,} {name.replace('_', ' ')}" for name in verdicts)
-    yield Heading(totals, "red" if is_bad else "green")
+    is_bad = comparison.failing(allow_missing=False)
+    yield Heading(totals({name: counts[name] for name in verdicts}), "red" if is_bad else "green")
     names_devices = cases["pair"].nunique() > 1
     yield from _summary(comparison.summary(), verdicts, names_devices)
     verdict = cases["verdict"]
+    is_doubtful = (cases["note"] == NOISE) & (cases["change"] * cases["sign"] < 0)
     for title, chosen, style in (
         ("Slower", verdict == "slower", "red"),
         ("Failed", verdict == "failed", "red"),
         ("Only in base", verdict == "only_base", "yellow"),
+        ("Worse, but within the noise", is_doubtful, "yellow"),
         ("Changed, in an unknown direction", verdict.isna(), "yellow"),
         ("Faster", verdict == "faster", "green"),
     ):
@@ -40,8 +42,12 @@ def comparison_view(comparison: Comparison, top: int) -> Iterator[Block]:
     yield Notes(comparison.notes)
 
 
+def totals(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {verdict.replace('_', ' ')}" for verdict, count in counts.items())
+
+
 def _factor(slowdown: float | None) -> str:
-    return "" if slowdown is None else f"{slowdown:,.2f}x"
+    return "" if slowdown is None or math.isinf(slowdown) else f"{slowdown:,.2f}x"
 
 
 def _modes(params: str | None) -> str:
@@ -56,7 +62,7 @@ def _devices(case: dict[str, Any]) -> str:
 
 def _summary(tests: pd.DataFrame, verdicts: list[str], names_devices: bool) -> Iterator[Block]:
     # Where not all fit, those with a loss must not give way to those without.
-    is_quiet = (tests[["slower", "failed", "only_base"]].sum(axis=1) == 0).to_numpy()
+    is_quiet = (tests[list(LOSSES)].sum(axis=1) == 0).to_numpy()
     kept = sorted(is_quiet.argsort(kind="stable")[:_MOST_TESTS])
     lines = [
         Line(
@@ -80,10 +86,8 @@ def _cases(comparison: Comparison, cases: pd.DataFrame, style: str, names_device
     cases = comparison.named(cases)
     cells = rows.cells(cases, "variant", "data_type", "params")
     for case in records(cases.assign(**{name: cells[name].array for name in cells.columns})):
-        title = case["metric"] if case["by_metric"] else case_title(case)
-        if case["metric"] in BLAS and case["params"]:
-            title = joined(title, *(f"{k}={v}" for k, v in sizes(case["params"]).items()), by=" ")
-        elif case["metric"] in BLAS:
+        title = case["metric"] if case["by_metric"] else sized_title(case)
+        if case["metric"] in BLAS and not case["params"]:
             title = joined(case["test"], case["variant"], by=": ")
         figures = [
             "-" if case[side] is None else quantity(float(f"{case[side]:.7g}"), case["unit"])

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _MOST_LINES = 1000
 _WRAPS_BEYOND = 24
+_PLAN = ["explain_key", "explain_value"]  # the columns of EXPLAIN, whose value is a drawing
 
 
 @with_request
@@ -86,6 +87,12 @@ def _print(tables: Iterator["pa.Table"]) -> None:
         for name, cells in zip(names, columns, strict=True)
     )
     rows = list(zip(*columns, strict=True))
+    if not rows:
+        terminal.say("The answer has no rows.")
+        return
+    if names == _PLAN:
+        print_view([Table([rows[0][0]], "<", [Line([line]) for line in rows[0][1].splitlines()])])
+        return
     if sum(needs) - GAP <= terminal.width():
         is_number = [pa.types.is_integer(t) or pa.types.is_floating(t) for t in table.schema.types]
         align = "".join(">" if flag else "<" for flag in is_number)

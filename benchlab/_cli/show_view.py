@@ -1,7 +1,6 @@
 """How `show` reads."""
 
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any
@@ -9,10 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchlab._analysis.overview import Overview, cards_of, methods, table_of
+from benchlab._analysis.cards import card_marks, cards_of
+from benchlab._analysis.overview import Overview, methods, table_of
 from benchlab._analysis.ranking import Ranking
 from benchlab._analysis.rows import BLAS, Rows, is_among, records
-from benchlab._analysis.wording import Places, case_title, joined, metric_title, moment, sizes
+from benchlab._analysis.wording import (
+    Places,
+    case_title,
+    joined,
+    metric_title,
+    moment,
+    size_title,
+    sized_title,
+)
 from benchlab._normalize.metrics import METRICS
 from benchlab._tables.frames import file_name
 
@@ -75,9 +83,16 @@ def _peaks(overview: Overview, place: Places, marks: dict[str, str]) -> Iterator
     run_numbers = np.unique(overview.peaks["run"])
     shown = overview.peaks[overview.peaks["run"].isin(run_numbers[:_MOST_LINES])]
     runs: dict[int, dict[str, Figure]] = {}
-    for figure in records(table_of(overview.rows, shown).sort_values("run", kind="stable")):
+    table = table_of(overview.rows, shown).assign(mark=card_marks(overview.rows, shown))
+    for figure in records(table.sort_values("run", kind="stable")):
         runs.setdefault(figure["run"], {})[figure["metric"]] = figure
-    named = _named([next(iter(run.values())) for run in runs.values()], place, marks)
+    named = [
+        (
+            joined(_origin(figure, place), marks.get(figure["tool"]), by=" "),
+            joined(figure["device"], figure["mark"], by=" "),
+        )
+        for figure, *_ in map(dict.values, runs.values())
+    ]
     columns = {
         metric: [_title(metric), *(_cell(run.get(metric)) for run in runs.values())]
         for metric in overview.metrics
@@ -92,20 +107,6 @@ def _peaks(overview: Overview, place: Places, marks: dict[str, str]) -> Iterator
                 last = origin
         yield Table(["Device", *(columns[m][0] for m in metrics)], "<" + ">" * len(metrics), lines)
     yield from more(len(run_numbers) - _MOST_LINES, "run", "--latest and --where choose, and ")
-
-
-def _named(runs: list[Figure], place: Places, marks: dict[str, str]) -> list[tuple[str, str]]:
-    """Each run's heading and name. Identical cards are numbered in the order of their log."""
-    pairs = [
-        (joined(_origin(run, place), marks.get(run["tool"]), by=" "), run["device"]) for run in runs
-    ]
-    totals, seen = Counter(pairs), Counter[tuple[str, str]]()
-    named = []
-    for run, pair in zip(runs, pairs, strict=True):
-        index = seen[pair] if run["device_index"] is None else run["device_index"]
-        named.append((pair[0], f"{pair[1]} #{index}" if totals[pair] > 1 else pair[1]))
-        seen[pair] += 1
-    return named
 
 
 def _title(metric: str) -> str:
@@ -143,10 +144,6 @@ def _owner(figure: Figure, place: Places) -> str:
     return joined(device, _origin(figure, place))
 
 
-def _sizes(figure: Figure) -> str:
-    return " ".join(f"{name}={size}" for name, size in sizes(figure["params"]).items())
-
-
 def _blas(figures: list[Figure], place: Places) -> Table:
     cards: dict[tuple[int, str], dict[str, dict[str, Figure]]] = {}
     for figure in figures:
@@ -161,7 +158,7 @@ def _blas(figures: list[Figure], place: Places) -> Table:
         for title, best in functions.items():
             main, bandwidth = best.get("blas.rate", best.get("blas.time")), best.get(BLAS[2])
             cells = [_value(figure) if figure else "-" for figure in (main, bandwidth)]
-            lines.append(Line([title, cells[0], _sizes(main) if main else "", cells[1]]))
+            lines.append(Line([title, cells[0], size_title(main) if main else "", cells[1]]))
     return Table(["Function", "Best", "at", "Best bandwidth"], "<><>", lines)
 
 
@@ -203,7 +200,7 @@ def ranking_view(ranking: Ranking, top: int | None) -> Iterator[Block]:
     for figure in figures:
         is_folded = figure["count"] > 1
         detail = joined(
-            f"{case_title(figure)} {_sizes(figure)}" if figure["metric"] in BLAS else None,
+            sized_title(figure) if figure["metric"] in BLAS else None,
             figure["variant"] if figure["kind"] == "peak" else None,
             f"spread {figure['spread']:.2%}" if is_folded else None,
             figure["system"] != figure["device"] and figure["system"],

@@ -10,12 +10,12 @@ from benchlab._analysis.grouping import group_ids, medians
 from benchlab._analysis.overview import Overview
 from benchlab._analysis.rows import Rows, is_among, records
 from benchlab._analysis.stragglers import FEWEST_CARDS, MODEL, STRAGGLER
-from benchlab._analysis.wording import Places, case_title, joined, listed, metric_title
+from benchlab._analysis.wording import Places, case_title, joined, listed, metric_title, scale_of
 from benchlab._wording import counted
 
 from .charts import ALARM, PALETTE
 from .devices import in_order
-from .section import Chart, Section, scale_of, short
+from .section import Chart, Section, short
 
 _EXTREMES, _BETWEEN = 25, 150  # points of a metric: at each end, and evenly among the rest
 _MOST_TIMES = 120

@@ -114,6 +114,8 @@ def _tiles(rows: Rows, found: Findings) -> Iterator[str]:
         "serious finding": serious,
     }
     for noun, count in counts.items():
+        if noun == "named device" and not count:
+            continue
         alarm = "alarm" if noun == "serious finding" and count else ""
         yield f"<li>{_tag('b', f'{count:,}', alarm)}{noun}{'s' * (count != 1)}</li>"
     if (times := runs["measured_at"]).notna().all():

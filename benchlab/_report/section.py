@@ -50,10 +50,3 @@ def colours(names: Iterable[str]) -> dict[str, str]:
 def short(value: float) -> str:
     """Four or more digits, as a chart has room for."""
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
-
-
-def scale_of(unit: str | None, value: float) -> tuple[float, str]:
-    """The factor and the unit in which figures of about this size read best."""
-    if unit == "s" and abs(value) < 1:
-        return (1e6, "µs") if abs(value) < 1e-3 else (1e3, "ms")
-    return 1, unit or ""

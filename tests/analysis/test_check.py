@@ -39,12 +39,16 @@ def test_the_three_slow_cards_of_a_fleet(cli, write, tmp_path, seed):
         ([100, 100, 100, 150], []),
         ([100, 50], []),
         ([100, 100.1, 90], [90]),
+        ([0.12, 0.12, 0.11], []),
+        ([0.12, 0.12, 0.10], [0.10]),
+        ([100, 100, 100, 0], [0]),
+        ([0, 0, 0], []),
         ([70, 85, 100, 115, 130], []),
     ],
 )
 def test_a_straggler_is_slow_beyond_the_floor_and_the_scatter(write, cards, expected):
     log = write("".join(clpeak_log(fp32=fp32) for fp32 in cards) + clpeak_log("Other", fp32=5))
-    assert benchlab.check(log)["value"].tolist() == expected
+    assert benchlab.check(log).query("rule == 'straggler'")["value"].tolist() == expected
 
 
 def test_one_card_on_three_nights_is_no_fleet(write, tmp_path):
@@ -84,3 +88,29 @@ def test_hundreds_of_findings_stay_short(cli, write):
     assert "300 in 300 runs" in text
     assert "And 290 more" in text
     assert len(text.splitlines()) < 45
+
+
+def sweep(*calls):
+    """hipblas-bench started anew for each size, so that each has its own banner."""
+    return "".join(
+        "Query device success: there are 1 devices\nDevice ID 0 : Card gfx90a\n"
+        f"function,a_type,M,N,hipblas-Gflops,hipblas-us,\ngemv,f32_r,{size},{size},5,{time},\n"
+        for size, time in calls
+    )
+
+
+def test_a_sweep_is_one_card_however_many_banners_it_has(cli, write):
+    assert len(benchlab.check(write(sweep((8, 13), (8, 10), (8, 10.01))))) == 0
+    times = [(10, 20, 30), (10.1, 20, 30), (10, 20.1, 30), (10, 20, 40), (12, 24, 39)]
+    logs = [write(sweep(*enumerate(card, 1))) for card in times]
+    frame = benchlab.check(logs)
+    assert frame["source"].tolist() == [str(logs[4])]
+    assert frame["evidence"][0].endswith("5 runs of this model, 30 µs")
+    assert "gemv fp32 M=3 N=3" in cli("check", *logs).stdout
+
+
+def test_identical_cards_of_a_log_are_told_apart(cli, write):
+    log = write("".join(clpeak_log(fp32=fp32) for fp32 in (100, 100, 80, 100, 70, 100, 100)))
+    text = cli("check", log).stdout
+    assert "Worst first: 0.log #4, 0.log #2" in text
+    assert "Card #2" in text

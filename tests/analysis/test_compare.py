@@ -1,3 +1,4 @@
+import os
 import random
 import shlex
 
@@ -175,3 +176,55 @@ def test_an_unknown_direction_gets_no_verdict(phoronix):
     base = phoronix({"a": [1.0], "b": [1.0]}, "Points", "")
     frame = benchlab.compare(base, phoronix({"a": [1.0], "b": [2.0]}, "Points", ""))
     assert frame["verdict"].fillna("none").tolist() == ["same", "none"]
+
+
+def test_a_run_on_both_sides_does_not_hide_its_own_regression(cli, write, tmp_path):
+    old = write(clpeak_log(driver="550"), "logs/old.log")
+    new = write(clpeak_log(fp32=91, driver="560"), "logs/new.log")
+    logs = tmp_path / "logs"
+    for sides in ([logs, new], [old, logs], [logs, "--base", "driver=5*", "--new", "driver=560"]):
+        ended = cli("compare", *sides, "--fail", "--to", "csv")
+        assert ended.status == 1
+        assert "On both sides: 1 run." in ended.stderr
+        assert "The comparison fails on 1 slower." in ended.stderr
+    assert cli("compare", logs, logs, "--fail").status == 0
+
+
+def test_what_a_median_of_like_cards_hides_is_said(cli, write):
+    base, new = (
+        write("".join(clpeak_log(fp32=fp32) for fp32 in cards))
+        for cards in ((100, 101, 102, 103), (100, 101, 50, 51))
+    )
+    text = cli("compare", base, new).stdout
+    assert "-25.6%" in text.partition("Worse, but within the noise")[2]
+    assert "pools up to 4" in text
+
+
+def test_a_system_that_is_gone_is_named(cli, write, tmp_path):
+    for at, path in enumerate(("a/n1", "a/n2", "b/n1", "c/other")):
+        write(clpeak_log(fp32=100 + at), f"{path}/x.log")
+    fleet, labels = (
+        cli("compare", tmp_path / "a", tmp_path / new, "--tag-path", "{system}/*").stdout
+        for new in "bc"
+    )
+    assert "though like cards are: n2." in fleet
+    assert "though like cards" not in labels
+
+
+def test_a_renamed_card_beside_another_is_said_not_to_be_compared(write):
+    base, new = (write(clpeak_log(name) + clpeak_log("CPU")) for name in ("gfx90a", "MI250X"))
+    assert "gfx90a in base; MI250X in new" in " ".join(benchlab.compare(base, new).attrs["notes"])
+
+
+def test_a_fall_to_zero_heads_the_summary(cli, write):
+    text = cli("compare", write(clpeak_log()), write(clpeak_log(fp32=0))).stdout
+    assert text.splitlines()[4].startswith("Single-precision")
+    assert "infx" not in text
+
+
+def test_latest_says_when_it_guesses(write):
+    old, newer = write(clpeak_log(fp32=50)), write(clpeak_log())
+    os.utime(old, (1, 1))
+    frame = benchlab.compare([old, newer], write(clpeak_log(fp32=90)), latest=True)
+    assert frame["verdict"][0] == "slower"
+    assert frame.attrs["notes"][-1].startswith("With --latest, in base")

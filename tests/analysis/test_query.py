@@ -64,3 +64,11 @@ def test_a_mistake_is_a_message(cli, write, monkeypatch):
     assert (ended.status, "valu" in ended.stderr) == (2, True)
     monkeypatch.setitem(sys.modules, "duckdb", None)
     assert '".[sql]"' in cli("query", "select 1", log).stderr
+
+
+def test_no_rows_and_a_plan_are_readable(cli, write):
+    log = write(clpeak_log())
+    ended = cli("query", "select * from results limit 0", log)
+    assert (ended.status, ended.stdout) == (0, "")
+    assert "no rows" in ended.stderr
+    assert "\\n" not in cli("query", "explain select 1", log).stdout

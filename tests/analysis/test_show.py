@@ -92,3 +92,8 @@ def test_an_input_is_not_written_over(cli, write, command):
     log = write(clpeak_log(), "logs/card.csv")
     assert cli(*command, log.parent, "-o", log).status == 2
     assert log.read_text() == clpeak_log()
+
+
+def test_a_title_in_the_wrong_case_is_suggested(phoronix):
+    with pytest.raises(benchlab.BenchlabError, match="Did you mean 'Blender'"):
+        benchlab.show(phoronix({"Blender": [1.0]}), rank="BLENDER")

@@ -115,3 +115,11 @@ def test_a_table_that_is_cut_says_so(report, monkeypatch):
 def test_only_a_page_is_written(cli, options):
     ended = cli("report", "logs", *options)
     assert (ended.status, "FILE.html" in ended.stderr) == (2, True)
+
+
+def test_a_sweep_without_a_device_shows_its_whole_keys_and_no_count_of_devices(report):
+    head = "function,a_type,transA,M,N,alpha,lda,incx,beta,incy,hipblas-Gflops,hipblas-us,\n"
+    page = report({"gemv.csv": f"{head}gemv,f32_r,N,20480,20480,1,20480,1,0,1,5,7,\n"})
+    assert "named device" not in page.locator("body").inner_text()
+    is_whole = "key => key.scrollWidth <= key.clientWidth && key.scrollHeight <= key.clientHeight"
+    assert page.locator("#table .case bdi").first.evaluate(is_whole)

@@ -25,9 +25,13 @@ function showPage(first) {
     const line = element("tr", table.tBodies[0]);
     for (const column of data.columns) {
       const text = cellText(column, row);
-      const style = { Status: `status-${text}`, Source: "path" }[column.title] ?? "";
+      const style = { Status: `status-${text}`, Source: "path", Case: "case" }[column.title] ?? "";
       const cell = element("td", line, "", column.texts ? style : "number");
-      element("bdi", cell, text).title = text;
+      const holder = element("bdi", cell);
+      holder.title = text;
+      // A long key breaks between its arguments, not within a number.
+      const pieces = style === "case" ? text.split(/(?<=[,/])/) : [text];
+      holder.append(...pieces.flatMap((piece) => [document.createElement("wbr"), piece]).slice(1));
     }
   }
   const total = matching.length.toLocaleString("en");
