@@ -10,7 +10,7 @@ APT_INSTALL = apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
 demo: .venv/installed
 	@mkdir -p build
 	$(BIN)/benchlab convert fixtures -o build/demo.parquet
-	$(BIN)/benchlab show build/demo.parquet
+	$(BIN)/benchlab show build/demo.parquet --rank compute.fp32 --top 8
 
 test: setup
 	$(BIN)/pytest -n auto --dist worksteal

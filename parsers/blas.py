@@ -6,8 +6,8 @@ from lark import Token, Tree
 
 from . import blas_columns as columns
 from .blas_columns import Arguments, Echo, Layout, Misfit
-from .blas_preamble import Banner, Command, command_in, describe_versions, tool_named_in
-from .fields import collapse, integer, is_number
+from .blas_preamble import Banner, Command, commands_in, describe_versions, tool_named_in
+from .fields import are_numbers, collapse, integer, is_number
 from .lines import line_of, parse_lines, tokens_of
 from .records import Figure, Format, Parsed, Run
 
@@ -23,7 +23,7 @@ class _Reader:
         self.versions: dict[str, str] = {}
         self.tool: str | None = None  # as the lines above tell it
         self.commands: list[Command] = []
-        self.commands_end = 0  # the line below the last command
+        self.is_listing = False
         self.commanded: tuple[str, ...] | None = None  # the columns of the commands' first row
         self.run: Run | None = None
         self.layout: Layout | None = None
@@ -38,6 +38,8 @@ class _Reader:
         lines += range(line_of(token), line_of(token) + token.rstrip("\n").count("\n") + 1)
 
     def banner_lines(self, tree: Tree[Token]) -> None:
+        if self.commanded:  # this is another call, and only a loop's command is its too
+            self.commands = [command for command in self.commands if "$" in command.text]
         for token in tokens_of(tree):
             if token.type == "QUERY" or self.run is not None:
                 self.banner, self.run = Banner(), None
@@ -46,6 +48,8 @@ class _Reader:
             else:
                 self.banner.add_device(token)
             self.account(token, self.parsed.facts)
+        if self.banner.target is None and len(targets := {c.device for c in self.commands}) == 1:
+            self.banner.target = targets.pop()
 
     def version(self, token: Token) -> None:
         key, _, value = (part.strip() for part in token.partition(":"))
@@ -56,12 +60,11 @@ class _Reader:
         self.account(token, self.parsed.facts)
 
     def command(self, token: Token) -> None:
-        # Commands with nothing between them are a listing: any of them may be a row's.
-        is_listed = self.commanded is None and line_of(token) == self.commands_end
-        earlier = self.commands[-_MOST_COMMANDS:] if is_listed else []
-        self.commands = [*earlier, command_in(token)]
-        self.commands_end, self.commanded = token.end_line or 0, None
-        self.tool = self.commands[-1].tool
+        # Commands with none of the tool's output between them are a listing: any may be a row's.
+        earlier = self.commands[-_MOST_COMMANDS:] if self.is_listing else []
+        self.commands = [*earlier, *commands_in(token)]
+        self.is_listing, self.commanded = True, None
+        self.tool = self.commands[-1].tool if self.commands else self.tool
         self.account(token, self.parsed.facts)
 
     def problem(self, token: Token) -> None:
@@ -99,9 +102,9 @@ class _Reader:
         front, *cells = text.rstrip(", ").rsplit(",", len(layout.results))
         try:
             cases, context, _, self.shape = columns.arguments_of(layout, front, run.tool, _NO_ECHO)
-            if len(list(map(float, cells))) != len(cases):
-                return False
-        except ValueError:
+        except Misfit:
+            return False
+        if len(cells) != len(cases) or not are_numbers(cells):
             return False
         self.latest = list(map(Figure, repeat(run), cases, map(str.strip, cells), repeat(line)))
         for figure in self.latest if context else ():
@@ -198,7 +201,7 @@ class _Reader:
         context: dict[str, str],
         line: int,
     ) -> None:
-        if self.winner_follows and self.is_copy(arguments, cells, line):
+        if self.winner_follows and self.is_copy(layout, cells, line):
             return
         run = self.run
         if run is None or run.tool != tool or "gcnArchName" in context:
@@ -211,15 +214,15 @@ class _Reader:
         ]
         self.parsed.figures += self.latest
         if layout.candidate:
-            self.candidates[arguments.cases[0].params or "", *cells[:1]] = self.latest
+            self.candidates[layout.candidate, *cells[:1]] = self.latest
         if layout.extras and (evidence := columns.failed_verification(context)):
             for figure in self.latest:
                 figure.finding, figure.note = "failed_verification", evidence
 
-    def is_copy(self, arguments: Arguments, cells: list[str], line: int) -> bool:
+    def is_copy(self, layout: Layout, cells: list[str], line: int) -> bool:
         """The block below "Winner:" repeats a candidate, unless a paste kept nothing else."""
         self.winner_follows = False
-        original = self.candidates.get((arguments.cases[0].params or "", *cells[:1]))
+        original = self.candidates.get((layout.candidate or "", *cells[:1]))
         self.candidates = {}
         if original:
             self.latest = original
@@ -276,6 +279,7 @@ def parse(text: str) -> Parsed:
             reader.banner_lines(node)
         elif node.type != "OTHER":
             _HANDLERS[node.type](reader, node)
+        reader.is_listing &= isinstance(node, Token) and node.type in ("COMMAND", "OTHER")
     return reader.finish()
 
 

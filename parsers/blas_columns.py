@@ -16,14 +16,16 @@ _METHOD = re.compile(
     r"iters|freq|MCLK|efficiency|gran|^num_cu|tiles_per_cu|^mem_\w+_bytes|^sou?lution_index"
 )
 # Columns that follow the rates: the host's reference, errors, the solution, adaptive timing.
+_VERIFICATION = re.compile(r"error|^[ar]tol$|^verify$", re.IGNORECASE)
 _AFTERWORD = re.compile(
-    r"cpu|error|^[ar]tol$|kernel_name|gcnarch|^(?:cus|batch|samples|status|cv|rel_iqr)$|_us$",
+    _VERIFICATION.pattern
+    + r"|cpu|kernel_name|gcnarch|^(?:cus|batch|samples|status|cv|rel_iqr)$|_us$",
     re.IGNORECASE,
 )
 _SIZES = frozenset(("m", "n", "k", "lda", "ldb", "ldc", "ldd", "incx", "incy", "batch_count"))
 _MODES = frozenset(("transa", "transb", "uplo", "side", "diag", "a_type", "d_type"))
 _CELL = re.compile(r"""(?:"[^"]*"|\([^()]*\)|[^,])*,""")
-_VOID_ERROR = 0.5  # a relative error this large means that the kernel did not do its work
+VOID_ERROR = 0.5  # a relative error this large means that the kernel did not do its work
 
 
 class Misfit(ValueError):
@@ -35,6 +37,7 @@ class Echo(NamedTuple):
 
     function: str | None = None
     precision: str | None = None
+    types: tuple[tuple[str, str], ...] = ()  # the other type options, by their columns' names
 
 
 class Arguments(NamedTuple):
@@ -64,7 +67,8 @@ class Layout:
 
     @property
     def names_blas_arguments(self) -> bool:
-        return len({name.lower() for name in self.arguments} & (_SIZES | _MODES)) > 1
+        names = {name.lower() for name in self.arguments} & (_SIZES | _MODES)
+        return len(names) > 1 and not names <= {"m", "n", "k"}
 
 
 def _cells(text: str) -> list[str]:
@@ -77,7 +81,10 @@ def layout_of(header: str) -> Layout:
     header, candidate = header.strip(), None
     if header.startswith("["):
         candidate, _, header = header[1:].partition("]")
-    header, combined = re.subn(r"\b(\w{1,9})-Gflops ?\(us\)", r"\1-Gflops,\1-us", header.strip(":, "))
+    header = header.replace(") CPU-", "),CPU-")  # a few old routines omit this comma
+    header, combined = re.subn(
+        r"\b(\w{1,9})-Gflops ?\(us\)", r"\1-Gflops,\1-us", header.strip(":, ")
+    )
     names = _cells(header)
     order = _arguments_first(names)
     names = [names[place] for place in order] if order else names
@@ -137,6 +144,8 @@ def _count_differs(layout: Layout, count: int) -> str:
 @lru_cache(maxsize=16384)  # every node of a fleet runs the same cases
 def arguments_of(layout: Layout, front: str, tool: str, echo: Echo) -> Arguments:
     cells = _cells(front) if layout.arguments else []
+    if layout.arguments[:2] == ("transA", "transB") and len(cells[0]) == 2 and cells[0].isalpha():
+        cells[:1] = cells[0]  # old geam prints its two letters as one field
     if len(cells) != len(layout.arguments):
         raise Misfit(_count_differs(layout, len(cells) + len(layout.results)))
     params, context, sizes = [], {}, {}
@@ -154,7 +163,7 @@ def arguments_of(layout: Layout, front: str, tool: str, echo: Echo) -> Arguments
     named = dict(zip(map(str.lower, layout.arguments), cells, strict=True))
     test = "matmul" if tool == "hipblaslt-bench" else named.get("function") or echo.function
     data_type = named.get("a_type") or named.get("d_type") or echo.precision
-    shared = flat_json(params)
+    shared = flat_json([*params, *(pair for pair in echo.types if pair[0] not in named)])
     cases = tuple(
         Case(test, layout.results[place], unit, shared, layout.statistic, data_type=data_type)
         for place, unit in layout.measurements
@@ -171,28 +180,24 @@ def _role(name: str) -> str:
     return "size" if name.lower() in _SIZES else "mode" if name.lower() in _MODES else "param"
 
 
-def _is_verification(name: str) -> bool:
-    return "error" in name.lower() or name.lower() in ("atol", "rtol")
-
-
 def may_hide_failure(name: str, cut_cell: str) -> bool:
     """Whether the whole cell could say that the row's verification failed."""
-    return _is_verification(name) and (cut_cell in ("0", "0.") or not _is_small(cut_cell))
+    return bool(_VERIFICATION.search(name)) and (cut_cell in ("0", "0.") or not _is_small(cut_cell))
 
 
 def failed_verification(extras: dict[str, str]) -> str | None:
     """The evidence that the library's answer was wrong, if the row has any."""
     for name, cell in extras.items():
-        if not _is_verification(name):
+        if not _VERIFICATION.search(name):
             continue
-        is_large = name.lower().startswith("norm") and is_number(cell) and not _is_small(cell)
-        if is_large or cell.lstrip("-").lower() in ("failed", "nan"):
+        is_large = "norm" in name.lower() and is_number(cell) and not _is_small(cell)
+        if is_large or cell.lstrip("-").lower() in ("failed", "fail", "nan", "inf"):
             return f"verification failed: {name} is {cell}"
     return None
 
 
 def _is_small(error: str) -> bool:
     try:
-        return abs(float(error)) < _VOID_ERROR
+        return abs(float(error)) < VOID_ERROR
     except ValueError:
         return False

@@ -6,10 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .blas_columns import Echo
-from .fields import collapse, integer, size_in_bytes
+from .fields import integer, size_in_bytes
 from .records import Run
 
 _TOOLS = ("hipblaslt", "hipblas", "rocblas")
+_TYPE_OPTIONS = ("b_type", "c_type", "d_type", "compute_type")
 
 
 def tool_named_in(text: str) -> str | None:
@@ -85,25 +86,31 @@ class Command(NamedTuple):
     tool: str | None
     echo: Echo
     sizes: dict[str, str]
+    device: int | None
 
     def allows(self, sizes: dict[str, str]) -> bool:
         return all(sizes.get(name, size) == size for name, size in self.sizes.items())
 
 
-def command_in(line: str) -> Command:
+def commands_in(line: str) -> list[Command]:
     words = line.replace("\\\n", " ").split()
-    start = next(place for place, word in enumerate(words) if "-bench" in word)
-    flat = [part for word in words[start:] for part in word.strip(";").split("=", 1)]
-    options = dict(pairwise(flat))
+    starts = [place for place, word in enumerate(words) if "-bench" in word and tool_named_in(word)]
+    return [_command(words[start:end]) for start, end in pairwise([*starts, len(words)])]
+
+
+def _command(words: list[str]) -> Command:
+    options = dict(pairwise(part for word in words for part in word.strip(";").split("=", 1)))
 
     def option(*names: str) -> str | None:
         value = next((options[name].strip("'\"") for name in names if name in options), "")
         return value if value.replace("_", "").isalnum() else None  # not "$precision"
 
     sizes = {name: option(f"-{name}", f"--size{name}") for name in "mnk"}
+    types = tuple((name, value) for name in _TYPE_OPTIONS if (value := option(f"--{name}")))
     return Command(
-        collapse(" ".join(words[start:])) or "",
-        tool_named_in(words[start].rpartition("/")[2]),
-        Echo(option("-f", "--function"), option("--a_type", "-r", "--precision")),
+        " ".join(words),
+        tool_named_in(words[0].rpartition("/")[2]),
+        Echo(option("-f", "--function"), option("--a_type", "-r", "--precision"), types),
         {name: size for name, size in sizes.items() if size},
+        integer(option("--device")),
     )

@@ -1,5 +1,6 @@
 """Telling clpeak's rows from other programs' `name : value` lines, by label and by layout."""
 
+import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,6 +12,8 @@ _UNIT_ENDINGS = ("FLOPS", "OPS", "B/s", "exel/s", "exels/s", "TEXELS", "GBPS")
 _TIME_UNITS = ("s", "ms", "us", "µs", "\u03bcs", "ns")
 _LABELS = ("float", "double", "half", "int", "char", "short", "dispatch", "roundtrip")
 _TITLE_WORDS = ("compute", "bandwidth", "latency", "GEMM", "mma", "MMA", "matrix", "Atomic")
+_TITLED = re.compile(r"(\w[^(\n]{0,80}(?:\([^()]*\)[^(\n]*){0,3}) \(([GT](?:BPS|FLOPS|I?OPS))\)")
+_FIGURE = re.compile(r"(\w+) ?[:=] ?\W{0,2}\d+\.\d\d\b")
 
 
 class Printed(NamedTuple):
@@ -35,11 +38,26 @@ def figure_in(words: str) -> Printed | None:
         return Printed(number, unit, remark.strip())
     figure = Printed(number, None, rest.strip())
     # "64 warnings generated." can land where the figure belongs.
-    return figure if figure.remark[:1] in ("", "(") or figure.is_whole else None
+    return (
+        figure
+        if not figure.remark or figure.remark.startswith(("(was", "(zero")) or figure.is_whole
+        else None
+    )
 
 
 def is_known_label(label: str) -> bool:
     return label.rstrip("0123456789") in _LABELS or label.startswith(("enqueue", "memcpy"))
+
+
+def holds_rows(line: str) -> bool:
+    """Whether a line that is no row has rows in it: it was joined to others, or marked up."""
+    return any(map(is_known_label, _FIGURE.findall(" ".join(line.split()))))
+
+
+def title_in(line: str) -> tuple[str, str] | None:
+    """The title and unit in a line that has something else in it too."""
+    match = _TITLED.search(line[:300])
+    return (match[1], match[2]) if match else None
 
 
 @lru_cache(maxsize=4096)
@@ -76,12 +94,13 @@ class OpenTest:
     def lays_out(self, label: str, words: str, indent: int, line: int, is_adjacent: bool) -> bool:
         """Whether a line with a label that is not known stands where a row of this test would."""
         has_figure = figure_in(words) is not None
+        is_stated = words.startswith(("[", "unsupported", "not "))
         expected = self.indent + 2 if self.row_indent is None else self.row_indent
         if expected > self.indent and indent > self.indent:
-            return indent == expected or (has_figure and self.row_indent is None)
+            return indent == expected or ((has_figure or is_stated) and self.row_indent is None)
         # Without indentation, only a place in an unbroken list of rows shows a row.
         if indent != self.indent or self.row_indent not in (None, indent):
             return False
         is_listed = is_adjacent and line - self.last_line <= self.spacing
-        is_stated = words.startswith(("[", "unsupported", "not "))
-        return is_listed and (has_figure or is_stated) and label.count(" ") < 2
+        is_name = label.count(" ") < 3 and not any(map(str.isdigit, label.split()))
+        return is_listed and (has_figure or is_stated) and is_name

@@ -6,7 +6,16 @@ from itertools import repeat
 from lark import Token
 
 from . import clpeak_facts as facts
-from .clpeak_rows import OpenTest, Printed, case_of, cases_of, figure_in, is_known_label
+from .clpeak_rows import (
+    OpenTest,
+    Printed,
+    case_of,
+    cases_of,
+    figure_in,
+    holds_rows,
+    is_known_label,
+    title_in,
+)
 from .fields import collapse, integer, split_bracket
 from .lines import Node, indent_of, line_of, parse_lines, tokens_of
 from .records import UNFINISHED, Case, Figure, Format, Parsed, Run
@@ -23,7 +32,7 @@ class _Reader:
         self.platform: str | None = None
         self.run: Run | None = None
         self.titles: set[tuple[str, str | None]] = set()  # of this run
-        self.doubted_device: tuple[str, int] | None = None
+        self.version: str | None = None
         self.test: OpenTest | None = None
         self.others: deque[Token] = deque(maxlen=_NEAR)  # unread since clpeak's last line
         self.waiting: Figure | None = None  # a label whose figure may yet come on its own line
@@ -45,27 +54,25 @@ class _Reader:
 
     def platform_line(self, token: Token) -> None:
         self.end_run(token)
-        key, _, self.platform = token.partition(":")
+        self.platform = token.partition(":")[2]
         if self.backend != "OpenCL":
             self.backend = None
 
     def end_run(self, token: Token) -> None:
         self.end_test()
-        self.run, self.doubted_device, self.titles = None, None, set()
+        self.run, self.titles = None, set()
         self.parsed.facts.append(line_of(token))
 
     def device(self, heading: Token, *lines: Token) -> None:
         (title, name, _), *properties = [
-            (key.strip(), value, line)
+            (text.partition(":")[0].strip(), text.partition(":")[2], line)
             for token in (heading, *lines)
             if token.type != "OTHER"
             for line, text in enumerate(token.split("\n"), line_of(token))
             if text
-            for key, _, value in [text.partition(":")]
         ]
-        has_own_properties = any(key in _OWN_PROPERTIES for key, _, _ in properties)
-        if not has_own_properties and title == "Device" and self.is_foreign_device(heading):
-            self.doubted_device = name, line_of(heading)
+        has_own_properties = any(fact[0] in _OWN_PROPERTIES for fact in properties)
+        if not has_own_properties and title == "Device" and self.is_foreign_device(name):
             for token in lines:
                 (self.other if token.type == "OTHER" else self.row)(token)
             return
@@ -80,26 +87,25 @@ class _Reader:
             if line != self.cut_line:
                 facts.set_property(self.run, key, value)
                 self.parsed.facts.append(line)
-        self.others.extend(token for token in lines if token.type == "OTHER")
+        for token in lines:
+            if token.type == "OTHER":
+                self.other(token)
 
-    def is_foreign_device(self, heading: Token) -> bool:
-        """Other programs print `Device: ...` too. clpeak's comes with properties, or never does."""
-        if self.backend not in (None, "OpenCL"):
-            return True
-        return bool(self.run and self.run.driver) and indent_of(heading) != 2
+    def is_foreign_device(self, name: str) -> bool:
+        """Other programs print `Device: cuda:0`. Only OpenCL's devices have no more in front."""
+        is_ordinal = len(name.split()) == 1 and name == name.lower()
+        return self.backend not in (None, "OpenCL") or (self.run is not None and is_ordinal)
 
     def note_title(self, title: str, unit: str | None) -> None:
-        """A test that comes again shows that a doubted device did begin a run."""
-        if self.doubted_device and (title, unit) in self.titles:
-            self.run = self.new_run(*self.doubted_device)
-            self.parsed.facts.append(self.doubted_device[1])
-            self.doubted_device, self.titles = None, set()
+        """A test that comes again is of another run, whose header was not pasted."""
+        if (title, unit) in self.titles and unit and self.backend is None:
+            self.run, self.platform, self.titles = None, None, set()
         self.titles.add((title, unit))
 
     def new_run(self, device: str | None, line: int) -> Run:
         backend = self.backend or ("OpenCL" if device or self.platform else None)
         run = facts.new_run(device, backend, self.platform)
-        run.line = line
+        run.line, run.tool_version = line, self.version
         return run
 
     def recognise(self, run: Run) -> None:
@@ -195,7 +201,7 @@ class _Reader:
         elif figure and (is_known_label(label) or self.looks_like_row(figure, line)):
             self.stray(line, token)
         else:
-            self.others.append(token)
+            self.other(token)
 
     def belongs(self, test: OpenTest, token: Token, label: str, words: str) -> bool:
         if is_known_label(label):
@@ -215,7 +221,9 @@ class _Reader:
             test.spacing = min(line_of(token) - test.line, 2)
             self.parsed.facts.append(test.line)
         if self.others:
-            prose = (t for t in self.others if indent_of(t) > test.indent)  # --describe
+            prose = (
+                t for t in self.others if indent_of(t) > test.indent and not holds_rows(t)
+            )  # --describe
             self.parsed.noise += map(line_of, prose)
         self.others.clear()
         self.waiting = None
@@ -223,6 +231,10 @@ class _Reader:
     def look_for_title(self, indent: int, has_unit: bool) -> None:
         """Titles are an open set: an unread line above a row may be one."""
         test = self.test
+        for token in reversed(self.others):
+            if titled := title_in(token):
+                self.begin_test(*titled, token)
+                return
         above = [t for t in self.others if indent_of(t) < indent] or list(self.others)[-1:]
         if test and test.indent:
             above = [t for t in above if indent_of(t) == test.indent]
@@ -249,12 +261,14 @@ class _Reader:
             number, _, remark = figure
             note = None if remark.startswith("(was") else remark.strip("()") or None
             self.parsed.figures.append(Figure(run, case, number, line, note=note))
+            if holds_rows(remark):
+                self.parsed.warn(line, "only the first figure of this line was read")
         else:
             self.waiting = Figure(run, case, None, line, *facts.verdict(words))
             self.parsed.figures.append(self.waiting)
             if not words:
                 self.parsed.warn(line, UNFINISHED)
-            elif words[0].isdigit() and " " not in words:
+            elif " " not in words and not words.startswith("cl") and any(map(str.isdigit, words)):
                 self.parsed.warn(line, f"'{words}' is not a number")
 
     def lone_figure(self, token: Token) -> None:
@@ -312,7 +326,13 @@ class _Reader:
     def remark(self, token: Token) -> None:
         self.parsed.noise.append(line_of(token))
 
+    def version_line(self, token: Token) -> None:
+        self.version = token.split()[-1]
+        self.parsed.facts.append(line_of(token))
+
     def other(self, token: Token) -> None:
+        if "." in token and holds_rows(token):
+            self.parsed.warn(line_of(token), "not read: this line has figures, but is no row")
         self.others.append(token)
 
     def stray(self, line: int, text: str) -> None:
@@ -331,6 +351,7 @@ _HANDLERS = {
     "MISSING": _Reader.missing,
     "VERDICT": _Reader.verdict,
     "LONE_FIGURE": _Reader.lone_figure,
+    "VERSION": _Reader.version_line,
     "REMARK": _Reader.remark,
     "ENDING": _Reader.ending,
     "OTHER": _Reader.other,

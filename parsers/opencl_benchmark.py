@@ -46,7 +46,8 @@ class _Reader:
             self.parsed.warn_cut(line)
             return
         run = self.run
-        if run is None or (test, variant) in self.labels:
+        is_first_test = test.startswith("FP64") and self.labels and self.is_apart(line)
+        if run is None or is_first_test or (test, variant) in self.labels:
             run = self.begin_run(line)  # the header was not pasted
         self.labels.add((test, variant))
         case = Case(test, variant, unit or None, statistic="best")
@@ -59,10 +60,13 @@ class _Reader:
         if any(character.isdigit() for character in parts.get("TRAILER", "")):
             self.parsed.warn(line, f"not read: '{parts['TRAILER']}'")
 
+    def is_apart(self, line: int) -> bool:
+        return line - (self.parsed.figures[-1].line or 0) > 2
+
     def line(self, token: Token) -> None:
         text, line = token.strip(" |\n"), line_of(token)
         if token.type == "OTHER":
-            if "| " in token and self.run and any(u in text for u in ("OPs/s", "B/s")):
+            if "| " in token and self.labels and any(u in text for u in ("OPs/s", "B/s")):
                 self.parsed.warn(line, f"not read: '{collapse(text)}' is no known row")
             return
         self.parsed.noise.append(line)

@@ -6,9 +6,10 @@ import typer.main
 
 import benchlab
 import benchlab.parsers
+from benchlab._analysis.findings import RULES
 from benchlab._cli.main import app
 from benchlab._normalize.metrics import MATRIX_TYPES, METRICS
-from benchlab._normalize.rules import CEILINGS, RULES
+from benchlab._normalize.rules import CEILINGS
 from benchlab._schema import COLUMNS
 from benchlab.parsers.registry import BUILT_IN
 

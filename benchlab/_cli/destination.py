@@ -28,6 +28,8 @@ class Destination:
                 raise BenchlabError(f"{self.form} is not for a terminal: give -o FILE, or a pipe")
         elif self.form is Form.table:
             raise BenchlabError("--to table prints to stdout, so it does not go with -o")
+        elif output.EXTENSIONS.get(self.path.suffix.lower(), self.form) != self.form:
+            raise BenchlabError(f"{self.path}: that is not a name for {self.form}")
         elif self.path.suffix == ".parquet" and is_store(self.path.resolve().parent):
             raise BenchlabError(f"{self.path}: that folder is a store; use `benchlab import`")
         self.spare(inputs)

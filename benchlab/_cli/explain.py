@@ -45,6 +45,7 @@ def explain(
                 print(*_lines(found.name, explanation), sep="\n")
             else:
                 terminal.say(f"{found.name}: {why_unrecognised(found, format)}", "error")
+                terminal.say(explanation.near_misses())
         else:
             raise BenchlabError(f"{file}: it is a table, and explain takes a log")
     if not is_any_read:
@@ -64,7 +65,9 @@ def _lines(name: str, explanation: "Explanation") -> Iterator[str]:
     for number, text, role in explanation.lines():
         roles[role] += 1
         shown = printable(text[:_MOST_CHARACTERS]) + "..." * (len(text) > _MOST_CHARACTERS)
-        word = terminal.styled(("" if role == "blank" else role).ljust(6), _STYLES.get(role), sys.stdout)
+        word = terminal.styled(
+            ("" if role == "blank" else role).ljust(6), _STYLES.get(role), sys.stdout
+        )
         yield f"{number:>5} {word} | {shown}".rstrip()
         yield from _outcomes(explanation, number, " " * 13)
     yield from _outcomes(explanation, None, "")

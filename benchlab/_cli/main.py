@@ -82,7 +82,7 @@ def execute(arguments: Sequence[str] | None = None) -> int:
         return int(end.code or 0)
     except BenchlabError as error:
         for line in str(error).split("\n"):
-            terminal.say(line, "error")
+            terminal.say(line, None if line.startswith(" ") else "error")
     except BrokenPipeError:
         return _PIPE_CLOSED
     except KeyboardInterrupt:

@@ -9,8 +9,6 @@ from benchlab._errors import BenchlabError
 
 from . import options, terminal
 
-_TESTS = "benchlab's own tests"
-
 
 def run(
     command: Annotated[
@@ -21,16 +19,13 @@ def run(
             show_default=False,
         ),
     ] = None,
-    list_devices: Annotated[
-        bool, typer.Option("--list", help="List the OpenCL devices.", rich_help_panel=_TESTS)
-    ] = False,
+    list_devices: Annotated[bool, typer.Option("--list", help="List the OpenCL devices.")] = False,
     device: Annotated[
         list[str] | None,
         typer.Option(
             "--device",
             metavar="DEVICE",
             help="An index from --list, or part of a name. By default every GPU, else the CPU.",
-            rich_help_panel=_TESTS,
         ),
     ] = None,
     only: Annotated[
@@ -39,15 +34,12 @@ def run(
             "--only",
             metavar="PATTERN",
             help="Only these metrics: fp32, memory, 'transfer.*_pinned'.",
-            rich_help_panel=_TESTS,
         ),
     ] = None,
-    quick: Annotated[
-        bool, typer.Option("--quick", help="No tuning, and few samples.", rich_help_panel=_TESTS)
-    ] = False,
+    quick: Annotated[bool, typer.Option("--quick", help="No tuning, and few samples.")] = False,
     all_widths: Annotated[
         bool,
-        typer.Option("--all-widths", help="A row for each vector width.", rich_help_panel=_TESTS),
+        typer.Option("--all-widths", help="A row for each vector width."),
     ] = False,
     timeout: Annotated[
         float | None,
@@ -61,9 +53,7 @@ def run(
     to: options.To = None,
     into: Annotated[
         Path | None,
-        typer.Option(
-            "--into", metavar="STORE", help="Add the rows to a store.", rich_help_panel="Output"
-        ),
+        typer.Option("--into", metavar="STORE", help="Add the rows to a store."),
     ] = None,
     tag: options.Tags = None,
 ) -> None:

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from benchlab.parsers.blas_columns import VOID_ERROR
+
 
 class Rule(NamedTuple):
     """An impossible figure is `invalid`; a suspect one stays `ok`.
@@ -66,7 +68,12 @@ RULES = {
             f"An arithmetic rate is over {FAR_BEYOND_RUN} times every other one of its run, "
             "of which there are at least two.",
         ),
-        Rule("failed_verification", "impossible", "The computed result was wrong."),
+        Rule(
+            "failed_verification",
+            "impossible",
+            "The computed result was wrong: the runner's check or the tool's own failed, or a "
+            f"BLAS error is not finite, or its norm is {VOID_ERROR} or more.",
+        ),
         Rule(
             "time_not_proportional",
             "impossible",

@@ -14,7 +14,7 @@ from .batch import Batch, add_records, read_batch
 from .formats import formats_for
 from .gather import ReadOptions
 from .reading import Collected, collect
-from .recognise import Recognised
+from .recognised import Recognised
 from .results import Results, Source, as_inputs
 from .tally import Tally
 

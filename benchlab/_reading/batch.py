@@ -16,7 +16,8 @@ from benchlab._tables.manifest import Entry
 from benchlab.parsers.records import ParseError
 
 from .formats import revision_of
-from .recognise import Recognised, parse_bytes
+from .recognise import parse_bytes
+from .recognised import Recognised
 
 State = Literal["read", "new", "unchanged", "replaced", "copy", "passed over", "failed"]
 
@@ -91,6 +92,8 @@ def failed_batch(items: Iterable[Document | Outcome], message: str) -> Batch:
 def _read(document: Document, format: str | None, builder: TableBuilder) -> Outcome:
     try:
         recognised = parse_bytes(document.data, format)
+        if recognised.reasons and document.refusal:
+            return failure(document.name, document.refusal)
         if recognised.reasons:
             return add_records(document, recognised, builder)
     except ParseError as error:

@@ -12,6 +12,7 @@ from benchlab._text.scrub import scrub
 from benchlab.parsers.records import ParseError
 
 from .api import results_from_records
+from .choose import chooser_for
 from .recognise import parse_bytes
 
 Role = Literal["row", "fact", "noise", "blank", "unread"]
@@ -41,10 +42,23 @@ class Explanation:
         self.warnings: dict[int | None, list[str]] = defaultdict(list)
         for line, message in parsed.problems:
             self.warnings[line].append(message)
-        self._data = document.data
+        self._data, self._format = document.data, format
         self._roles: dict[int | None, Role] = dict.fromkeys(parsed.noise, "noise")
         self._roles.update(dict.fromkeys(parsed.facts, "fact"))
         self._roles.update(dict.fromkeys(self.rows, "row"))
+
+    def near_misses(self) -> str:
+        """Why no format took the log."""
+        chooser = chooser_for(self._format)
+        present = chooser.markers_in(decode(narrow(self._data)))
+        misses = [
+            f"{marker!r} suggests {form.name}"
+            for form in chooser.formats
+            for marker in [marker for marker in form.markers if marker in present][:1]
+        ]
+        if not misses:
+            return "It holds none of the headings by which the formats are known."
+        return f"{'; '.join(misses)}; but the lines round it are not as that tool prints them."
 
     def lines(self) -> Iterator[ExplainedLine]:
         text = scrub(Text(decode(narrow(self._data))))

@@ -75,6 +75,8 @@ def as_inputs(sources: Iterable[Source | Iterable[Source]]) -> list[Input]:
             inputs.append(_as_saved(source._collected))
         elif isinstance(source, str | os.PathLike):
             inputs.append(source)
+        elif hasattr(source, "read"):
+            raise BenchlabError("a source is a path; for an open file, use parse(file.read())")
         elif hasattr(source, "__iter__") and not hasattr(source, "columns"):
             inputs += as_inputs(source)
         else:

@@ -16,7 +16,6 @@ from typing import Any
 
 from .batch import Batch, read_batch
 
-
 _WORKER = f"import gc; gc.set_threshold(200_000); import {__name__} as module; module.serve()"
 
 

@@ -6,7 +6,7 @@ from statistics import median
 
 from benchlab._normalize.metrics import METRICS
 from benchlab._reading.api import results_from_records
-from benchlab._reading.recognise import Recognised
+from benchlab._reading.recognised import Recognised
 from benchlab._reading.results import Results
 from benchlab._runner.messages import Outcome
 from benchlab._runner.plan import KERNEL_VERSION, Step

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from benchlab._errors import BenchlabError, cause
 from benchlab._reading.api import results_from_records
-from benchlab._reading.recognise import Recognised, parse_bytes
+from benchlab._reading.recognise import parse_bytes
+from benchlab._reading.recognised import Recognised
 from benchlab._reading.results import Results
 from benchlab._runner.command import Transcript, transcribe
 from benchlab._sources.discover import document

@@ -4,6 +4,7 @@ import glob
 import hashlib
 import io
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator
@@ -12,9 +13,10 @@ from typing import IO, NamedTuple
 
 from benchlab._errors import BenchlabError, Diagnostic, cause
 
+from .globs import matches_any, with_slashes
 from .labels import Labels, check_tag_path, labels_from_path, overlaid
 from .unpack import MAX_SIZE, Skipped, Unpacked, is_table, unpack
-from .walk import File, is_store, matches_any, walk
+from .walk import File, is_store, walk
 
 STDIN = "-"
 
@@ -44,6 +46,7 @@ class Document(NamedTuple):
     labels: Labels = ()
     is_named: bool = True  # a file that was only come across may be passed over
     warnings: tuple[str, ...] = ()  # worth saying if it turns out to be a log
+    refusal: str | None = None  # why it must fail if it turns out to be a log
     earlier: tuple[str, ...] = ()  # hashes of versions that it is known to have grown from
 
 
@@ -74,14 +77,15 @@ def discover(source: str, scope: Scope) -> Iterator[Found]:
             yield Diagnostic("error", source, None, "no file matches this pattern")
         # "**" finds a folder's files by itself.
         for name in (n for n in names if "**" not in source or not os.path.isdir(n)):
-            yield from _path(name, scope, is_named=False)
+            if not matches_any(name, scope.exclude, re.split(r"[*?[]", source)[0]):
+                yield from _path(name, scope, is_named=False)
     else:
         yield from _path(source if os.path.lexists(source) else os.path.expanduser(source), scope)
 
 
 def _path(name: str, scope: Scope, is_named: bool = True) -> Iterator[Found]:
     path = os.path.realpath(name)
-    if matches_any(path, scope.exclude):
+    if matches_any(path, scope.exclude, below=path):
         return
     if is_store(name):
         yield TableFile(name)
@@ -124,22 +128,24 @@ def _stream(file: File, stream: IO[bytes], scope: Scope) -> Iterator[Found]:
 
 def _found(file: File, item: Unpacked | Skipped, scope: Scope, is_named: bool) -> Iterator[Found]:
     name, path = file.name + item.member, file.path + item.member
-    if item.member and matches_any(path, scope.exclude):
+    if item.member and matches_any(path, scope.exclude, below=file.path):
         return
     if isinstance(item, Skipped):
         yield item.diagnostic(file.name, is_named)
         return
     labels, warnings = scope.labels, [item.damage] if item.damage else []
+    refusal = None
     if scope.tag_path:
-        spelled = os.path.abspath(file.name).replace(os.sep, "/") + item.member.replace("!", "/")
+        spelled = with_slashes(os.path.abspath(file.name) + item.member)
         try:
             from_path = labels_from_path(scope.tag_path, spelled)
         except BenchlabError as error:
-            yield Diagnostic("error", name, None, str(error))
-            return
+            from_path, refusal = (), str(error)
         if from_path is None:
             warnings.append(f"its path is not of the form '{scope.tag_path}', so gave no labels")
         labels = overlaid(from_path or (), labels)
     sha256 = hashlib.sha256(item.data).hexdigest()
     is_named = is_named and not item.member
-    yield Document(name, path, item.data, sha256, item.modified, labels, is_named, tuple(warnings))
+    yield Document(
+        name, path, item.data, sha256, item.modified, labels, is_named, tuple(warnings), refusal
+    )

@@ -7,17 +7,21 @@ from functools import lru_cache
 from benchlab._errors import BenchlabError
 from benchlab.parsers.fields import timestamp
 
+from .globs import WILDCARDS
+
 Labels = tuple[tuple[str, str], ...]  # sorted by key
 
 COLUMN_LABELS = ("system", "device", "measured_at")  # these set a column; the others are tags
 
 _PLACEHOLDER = re.compile(r"(\{[^{}/]*\}|\*\*/|\*|\?)")
-_WILDCARDS = {"**/": "(?:[^/]*/)*", "*": "[^/]*", "?": "[^/]"}
 
 
 def labels_of(tags: Mapping[str, object] | None) -> Labels:
     """Checked, and with the time in one spelling, so that equal labels compare equal."""
-    labels = {str(key).strip(): str(value).strip() for key, value in (tags or {}).items()}
+    labels = {
+        str(key).strip(): "" if value is None else str(value).strip()
+        for key, value in (tags or {}).items()
+    }
     for key, value in labels.items():
         if not key or not value:
             raise BenchlabError(f"the tag '{key}={value}' needs both a key and a value")
@@ -43,7 +47,7 @@ def _compiled(pattern: str) -> tuple[re.Pattern[str], list[str]]:
             keys.append(piece[1:-1].strip())
             expression += "([^/]+?)"
         else:
-            expression += _WILDCARDS.get(piece) or re.escape(piece)
+            expression += WILDCARDS.get(piece) or re.escape(piece)
     if not keys or not all(keys) or len(set(keys)) < len(keys):
         raise BenchlabError(
             f"the tag path '{pattern}' must name each label once, as in '{{system}}/*.log'"

@@ -103,7 +103,8 @@ def _log(head: bytes, damage: str | None, stream: IO[bytes], place: _Place) -> U
     if len(head) >= _HEAD and not damage:
         data, damage = _read(stream, place.max_size + 1, head)
     if len(data) > place.max_size:
-        limit = f"{place.max_size / 2**20:g} MiB"
+        mebibytes, rest = divmod(place.max_size, 2**20)
+        limit = f"{place.max_size:,} bytes" if rest else f"{mebibytes} MiB"
         is_text = data.count(0) < len(data) * 0.99
         return Skipped(place.member, f"larger than {limit} once unpacked (--max-size)", is_text)
     return Unpacked(place.member, data, place.modified, damage)

@@ -13,7 +13,8 @@ from benchlab._reading.batch import Batch, Outcome, copy_of, failure
 from benchlab._reading.gather import Input, ReadOptions, gather
 from benchlab._reading.tally import Tally
 from benchlab._sources.discover import Document
-from benchlab._sources.walk import is_store, matches_any
+from benchlab._sources.globs import matches_any
+from benchlab._sources.walk import is_store
 from benchlab._tables.folder import locked
 from benchlab._tables.labelling import relabelled
 from benchlab._tables.where import Filter

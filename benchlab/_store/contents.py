@@ -54,7 +54,7 @@ class Contents:
         self._parts: list[_Part] = []
         self._places: dict[Held, tuple[_Part, int]] = {}
         self._by_path: dict[str, list[Held]] = defaultdict(list)
-        self._by_identity: dict[tuple[str, Labels], Held] = {}
+        self._by_hash: dict[str, dict[Labels, Held]] = defaultdict(dict)
         self._loaded: tuple[_Part, pa.Table] | None = None
         self._unsaved_rows = self._unsaved_sources = 0
 
@@ -72,9 +72,10 @@ class Contents:
         """The versions of a file, oldest first."""
         return self._by_path.get(path, [])
 
-    def holder_of(self, identity: tuple[str, Labels]) -> Held | None:
-        """The source that has these bytes with these labels, or has grown from them."""
-        return self._by_identity.get(identity)
+    def holder_of(self, sha256: str, labels: Labels | None) -> Held | None:
+        """A source that has these bytes, or has grown from them, with these labels if given."""
+        holders = self._by_hash.get(sha256, {})
+        return next(iter(holders.values()), None) if labels is None else holders.get(labels)
 
     def rows_of(self, held: Held) -> pa.Table:
         table = self._saved_rows(self._places[held][0]) if held.table is None else held.table
@@ -96,9 +97,9 @@ class Contents:
     def replace(self, old: Held, new: Held | None) -> None:
         part, place = self._places.pop(old)
         self._by_path[old.entry.path].remove(old)
-        for identity in _identities(old.entry):
-            if self._by_identity.get(identity) is old:
-                del self._by_identity[identity]
+        for sha256 in _hashes(old.entry):
+            if self._by_hash[sha256].get(old.entry.labels) is old:
+                del self._by_hash[sha256][old.entry.labels]
         part.sources[place] = new
         part.rows -= old.entry.rows
         part.is_changed = part.has_lost_rows = True
@@ -164,8 +165,8 @@ class Contents:
         part.rows += held.entry.rows
         self._places[held] = part, place
         self._by_path[held.entry.path].append(held)
-        for identity in _identities(held.entry):
-            self._by_identity.setdefault(identity, held)
+        for sha256 in _hashes(held.entry):
+            self._by_hash[sha256].setdefault(held.entry.labels, held)
 
     def _note_change(self, part: _Part, held: Held) -> None:
         part.is_changed = True
@@ -173,5 +174,5 @@ class Contents:
         self._unsaved_sources += 1
 
 
-def _identities(entry: Entry) -> list[tuple[str, Labels]]:
-    return [(sha256, entry.labels) for sha256 in (entry.sha256, *entry.earlier)]
+def _hashes(entry: Entry) -> tuple[str, ...]:
+    return entry.sha256, *entry.earlier

@@ -57,7 +57,8 @@ def _by_hash(contents: Contents, source: Document | Entry, revision: int | None)
             return Decision("replaced", held) if is_better else Decision("unchanged")
     if any(source.sha256 in held.entry.earlier for held in versions):
         return Decision("unchanged")
-    if original := contents.holder_of((source.sha256, source.labels)):
+    # Giving no labels asks for none: any stored ones will do.
+    if original := contents.holder_of(source.sha256, source.labels or None):
         return Decision("copy", original=original)
     return None
 
@@ -79,7 +80,7 @@ def decide(contents: Contents, new: Held) -> Decision:
     entry = new.entry
     decision = _by_hash(contents, entry, entry.revision) or _by_growth(contents, new)
     if old := decision.replaces:
-        twin = contents.holder_of((entry.sha256, entry.labels or old.entry.labels))
+        twin = contents.holder_of(entry.sha256, entry.labels or old.entry.labels)
         if twin and twin is not old:
             return Decision("copy", old, twin)
     return decision

@@ -26,6 +26,14 @@ class Text(NamedTuple):
         return Text(content, self.numbers)
 
 
+class Stream(NamedTuple):
+    """One program's lines. If `superseded` is given, it is a diff's old side, with these lines."""
+
+    text: Text
+    label: str | None = None
+    superseded: frozenset[int] | None = None
+
+
 def from_lines(lines: Iterable[tuple[int, str]]) -> Text:
     pairs = list(lines) or [(1, "")]
     return Text("\n".join(line for _, line in pairs), [number for number, _ in pairs])

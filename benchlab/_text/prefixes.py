@@ -1,4 +1,4 @@
-"""What was put in front of a log's lines: quotes, comment marks, timestamps, labels, a diff.
+"""What was put in front of a log's lines: quotes, comment marks, timestamps, labels.
 
 A tool's own lines can begin like any of these (a Phoronix run may be named `2026-04-05 22:06`).
 So a prefix is removed only where it also stands on a marked line: one with a format's marker.
@@ -8,10 +8,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import compress
-from typing import NamedTuple
+from itertools import takewhile
 
-from .lines import Text, from_lines
+from . import diff
+from .lines import Stream, Text, from_lines
 
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[-+]\d\d:?\d\d| UTC)?"
 _TIME = rf"(?:\d{{4}}[-/]\d\d[-/]\d\d[T _]|(?:\w{{3}} )?\w{{3}} [ \d]\d )?{_CLOCK}"
@@ -27,20 +27,15 @@ _MARKS = tuple(
         r"^ *\d+(?:\t|$)",  # cat -n
     )
 )
-# pdsh and srun; mpirun; torchrun and Intel MPI; docker compose
+# pdsh and srun; mpirun; torchrun, Intel MPI and kubectl; docker compose; grep
 _LABEL = re.compile(
-    r" *(?:([\w.@-]+):(?: |$)|\[\d+,(\d+)\]<std\w+>: ?|\[(\w+)\](?::? |:?$|:(?<=\D\d\]:))"
-    r"|([\w.-]+[-_]\d+) +\|(?: |$))"
+    r" *(?:([\w.@-]+):(?: |$)|\[\d+,(\d+)\]<std\w+>: ?|\[([\w./-]+)\](?::? |:?$|:(?<=\D\d\]:))"
+    r"|([\w.-]+[-_]\d+) +\|(?: |$)|([\w./-]{1,200}?\.(?:log|out|txt|csv))[:-])"
 )
-_SIGNED = re.compile(r"\n( *)[-+](?![-+])")
-
-
-class Stream(NamedTuple):
-    """One program's lines. If `superseded` is given, it is a diff's old side, with these lines."""
-
-    text: Text
-    label: str | None = None
-    superseded: frozenset[int] | None = None
+_NOT_LABELS = ("Backend", "Platform", "Device", "Test", "INFO", "DEBUG", "WARN", "WARNING", "ERROR")
+_DAY_OR_MONTH = "Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+_PIECE = re.compile(rf"( *\d+)|( +)|({_DAY_OR_MONTH})\b|[^\W\d]+|.")
+_SHAPES = (r" *\d+", " +", f"(?:{_DAY_OR_MONTH})")
 
 
 def marked_spans(content: str, markers: list[str]) -> list[tuple[int, int]]:
@@ -67,17 +62,48 @@ def untangle(text: Text, markers: list[str], depth: int = 4) -> Iterator[Stream]
     spans = marked_spans(content, markers)
     beginnings = {content[start : min(end, start + 200)] for start, end in spans}
     found = set(map(_prefix_of, beginnings)) if depth else set()
-    if mark := next((mark for mark in _MARKS if mark in found), None):
-        bare = "\n".join([line.rstrip(" ") for line in mark.sub("", content).split("\n")])
-        yield from untangle(text.rewritten(bare), markers, depth - 1)
-    elif _LABEL in found and (labels := _stream_labels(content, spans)):
+    mark = next((mark for mark in _MARKS if mark in found), None)
+    if not mark and _LABEL in found and (labels := _stream_labels(content, spans)):
         for label, part in _by_label(text, labels):
             for stream in untangle(part, markers, depth - 1):
                 yield stream._replace(label=stream.label or label)
-    elif _SIGNED.search("\n" + content):
-        yield from _sides_of_diff(text, markers)
+    elif mark := mark or (_shared_prefix(content, spans, markers) if depth else None):
+        bare = "\n".join([line.rstrip(" ") for line in mark.sub("", content).split("\n")])
+        yield from untangle(text.rewritten(bare), markers, depth - 1)
     else:
-        yield Stream(text)
+        yield from diff.sides(text, markers)
+
+
+def _shape(line: str) -> list[str]:
+    """A pattern for each piece of the line, in which any number or date fits another."""
+    pieces = _PIECE.finditer(line.lstrip(" "))
+    return [_SHAPES[p.lastindex - 1] if p.lastindex else re.escape(p[0]) for p in pieces]
+
+
+def _shared_prefix(
+    content: str, spans: list[tuple[int, int]], markers: list[str]
+) -> re.Pattern[str] | None:
+    """Any other logger's prefix: the same beginning on each marked line and the line below it."""
+    shared: list[str] | None = None
+    for start, end in spans:
+        line = content[start : min(end, start + 200)].lstrip(" ")
+        below = content[end + 1 : end + 200].partition("\n")[0].lstrip(" ") or line
+        # Boxes, documents and diffs begin their lines alike too.
+        is_alike = line[0] == below[0] or (line[0].isdigit() and below[0].isdigit())
+        if not is_alike or line[0] in '|{"<*+' or (line[0] == "-" and line[1:2] != " "):
+            return None
+        before = line[: min((line.find(m) for m in markers if m in line), default=0)]
+        columns = zip(
+            _shape(before), _shape(below), *([] if shared is None else [shared]), strict=False
+        )
+        shared = [same[0] for same in takewhile(lambda same: len(set(same)) == 1, columns)]
+    while shared and shared[-1] == " +":  # the tool's own indentation
+        shared.pop()
+    if not shared or shared == [re.escape("-")]:
+        return None
+    ending = " ?" if shared[-1] in (":", r"\]", r"\|") else "(?: |$)"
+    prefix = re.compile("^ *" + "".join(shared) + ending, re.MULTILINE)
+    return prefix if len(prefix.findall(content)) > len(spans) else None
 
 
 def _label_of(line: str) -> tuple[str | None, str]:
@@ -102,11 +128,7 @@ def _stream_labels(content: str, spans: list[tuple[int, int]]) -> set[str]:
     counts = Counter(label for label, _ in lines)
     # A key such as `Test:` comes once for each result; a label stands on most of a log's lines.
     marked = Counter(_label_of(content[start:end])[0] for start, end in spans)
-    return {
-        label
-        for label in labels
-        if counts[label] > marked[label] and label not in ("Backend", "Platform", "Device", "Test")
-    }
+    return {label for label in labels if counts[label] > marked[label] and label not in _NOT_LABELS}
 
 
 def _by_label(text: Text, labels: set[str]) -> Iterator[tuple[str | None, Text]]:
@@ -119,33 +141,3 @@ def _by_label(text: Text, labels: set[str]) -> Iterator[tuple[str | None, Text]]
     for label, lines in streams.items():
         ending = [] if label == last else [(lines[-1][0], "")]
         yield label, from_lines(lines + ending)
-
-
-def _sides_of_diff(text: Text, markers: list[str]) -> Iterator[Stream]:
-    lines = list(text.lines())
-    margin = min(len(indent) for indent in _SIGNED.findall("\n" + text.content))
-    firsts = [line[margin : margin + 1] if not line[:margin].strip() else "?" for _, line in lines]
-    is_marked = [any(marker in line for marker in markers) for _, line in lines]
-    of_marked = list(compress(firsts, is_marked))
-    # In a diff every line has a sign or a blank in front, the last marked one too.
-    in_diff = bool(of_marked) and of_marked[0] in " +-"
-    signs = []
-    for (_, line), first, marked in zip(lines, firsts, is_marked, strict=True):
-        in_diff = first in " +-" if marked else in_diff
-        is_signed = in_diff and first in ("+", "-") and not line.startswith(first * 2, margin)
-        signs.append(first if is_signed else "")
-    if "+" not in signs and set(of_marked) == {"-"}:
-        signs = ["+" if sign else "" for sign in signs]  # a list, not a diff
-
-    def side(without: str) -> Text:
-        kept = [
-            (number, line.replace(sign, " ", 1).rstrip() if sign else line)
-            for (number, line), sign in zip(lines, signs, strict=True)
-            if sign != without
-        ]
-        return from_lines([*kept, (lines[-1][0], "")] if signs[-1] == without else kept)
-
-    yield Stream(side("-") if any(signs) else text)
-    if "-" in signs:
-        old = frozenset(n for (n, _), sign in zip(lines, signs, strict=True) if sign == "-")
-        yield Stream(side("+"), superseded=old)

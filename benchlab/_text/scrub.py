@@ -23,7 +23,9 @@ _LOOKALIKES = {
     **dict.fromkeys("\u2010\u2011\u2013\u2212", "-"),
     **dict.fromkeys("\u2018\u2019", "'"),
 }
-_FENCES = re.compile(r"```(?<!````)`*\w*$|^ *`+|`(?<!``)`*$|</?(?:pre|code)>", re.MULTILINE)
+_FENCES = re.compile(r"```(?<!````)`*\w*$|^ *`+|`(?<!``)`*$", re.MULTILINE)
+_MARKUP = re.compile(r"</?(?:pre|code|b|strong)>|<br ?/?>$|\[/?(?:code|b)\]", re.MULTILINE)
+_BOLD = re.compile(r"(?<!\*)\*\*(?![ *])([^*\n]+)\*\*")
 
 
 def scrub(text: Text) -> Text:
@@ -32,7 +34,7 @@ def scrub(text: Text) -> Text:
     is_plain = content.isascii() and not content.encode().translate(None, _PLAIN_BYTES)
     if not is_plain or ("^" in content and "^[[" in content):
         content = _visible(content)
-    if "`" in content or ("<" in content and ("<pre>" in content or "<code>" in content)):
+    if "`" in content:
         content = _FENCES.sub("", content)
     text = _line_ends(text.rewritten(content)) if "\r" in content else text.rewritten(content)
     return _without_trailing_blanks(text)
@@ -51,9 +53,15 @@ def as_log(text: Text) -> tuple[str, list[tuple[int, str]]]:
     if len(content) > MAX_LINE and max(map(len, content.split("\n"))) > MAX_LINE:
         too_long = [(number, line) for number, line in text.lines() if len(line) > MAX_LINE]
         content = "\n".join("..." if len(line) > MAX_LINE else line for _, line in text.lines())
+    if "<" in content or "[" in content:
+        content = _MARKUP.sub("", content)
+    if "*" in content:
+        content = _BOLD.sub(r"\1", content)
     if "&" in content and any(entity in content for entity in ("&gt; ", "&lt; ", "&nbsp;")):
         lines = [" ".join(html.unescape(line).splitlines()) for line in content.split("\n")]
         content = scrub(Text("\n".join(lines))).content
+    if content is not text.content:
+        content = _without_trailing_blanks(Text(content)).content
     content = content.expandtabs() if "\t" in content else content
     # No layout is as wide as this, and patterns would try every way of dividing such a gap.
     return _WIDE_GAP.sub(_GAP, content) if _GAP in content else content, too_long

@@ -38,6 +38,14 @@ def warnings(text):
         "[1,0]<stdout>:",
         "[rank0]:",
         "gpu-1  | ",
+        "2026-03-01 10:15:00,123 - bench - INFO - ",
+        "2026-03-01T10:15:00.123Z stdout F ",
+        "01-02 10:00:00.123  123  123 I clpeak  : ",
+        "[Thu Jan  1 10:00:00 2026] ",
+        "[INFO] ",
+        "#5 1.234 ",
+        "12:",
+        "runs/a.log:",
     ],
 )
 def test_prefixes(prefix):
@@ -213,3 +221,49 @@ def test_a_device_whose_properties_were_trimmed_keeps_its_rows():
 def test_an_indented_diff():
     text = (FIXTURES / "opencl-benchmark/v1.5-diff-in-prose.txt").read_text()
     assert column(textwrap.indent(text, "    "), "status") == ["ok", "superseded", "ok", "ok"]
+
+
+@pytest.mark.parametrize("title", ["**{}**", "{}:", "{}  <-- new", "{}1 warning generated."])
+@pytest.mark.parametrize("indent", [True, False])
+def test_a_title_with_more_on_its_line(title, indent):
+    text = LOG + "    " + title.format("Integer compute (GIOPS)") + "\n      int     : 7.00\n"
+    text = text if indent else "\n".join(map(str.strip, text.split("\n")))
+    assert column(text, "metric") == ["memory.read", "compute.fp32", "compute.int32"]
+
+
+def test_a_test_that_comes_again_without_a_header_is_of_no_known_device():
+    text = LOG + "And my laptop:\n\n    Global memory bandwidth (GBPS)\n      float   : 1.00\n"
+    assert column(text, "device") == ["Card", "Card", None]
+
+
+@pytest.mark.parametrize("row", ["float2:7.00", "**float2 : 7.00**", "float2 : 7.00[/code]"])
+def test_a_row_that_was_retyped_or_marked_up(row):
+    assert column(f"{LOG}      {row}\n") == [50, 100, 7]
+
+
+def test_rows_joined_into_one_line_are_reported():
+    assert len(warnings(LOG + "Integer compute (GIOPS) int : 3.84 int2 : 6.00\n")) == 1
+
+
+@pytest.mark.parametrize("between", [" && ", "\n# and in double\n"])
+def test_commands_that_cannot_be_told_apart_give_no_precision(between):
+    commands = between.join(f"rocblas-bench -f gemm -r {r} -m 8" for r in "sd")
+    assert column(commands + "\nM,lda,rocblas-Gflops\n8,8,1\n", "data_type") == [None]
+
+
+def test_an_echoed_command_picks_the_device_and_ends_at_the_next_banner():
+    banner = "Query device success: there are 2 devices\nDevice ID 0 : A\nDevice ID 1 : B\n"
+    run = banner + "M,lda,rocblas-Gflops\n8,8,1\n"
+    text = "rocblas-bench -f gemm --device 1\n" + run + run
+    assert (column(text, "device"), column(text, "test")) == (["B", None], ["gemm", None])
+
+
+@pytest.mark.parametrize(("name", "cell"), [("Frobenius_norm_error", "1.08"), ("error", "inf")])
+def test_any_error_column_can_void_a_row(name, cell):
+    assert column(f"M,rocblas-Gflops,{name}\n8,1,{cell}\n", "status") == ["invalid"]
+
+
+def test_old_rocblas_layouts_that_do_not_fit_their_header():
+    geam = "transA,transB,M,rocblas-Gflops,us\nNT,8,5.5,9\n"
+    trmm = "M, N, rocblas-Gflops (us) CPU-Gflops(us), norm-error\n8,8,50.2(41),2.1(900),1e-07\n"
+    assert column(geam + trmm) == [5.5, 9e-6, 50.2, 41e-6]

@@ -80,3 +80,12 @@ def test_latest_warns_where_it_cannot_tell_machines_apart(tmp_path):
     results = benchlab.read(tmp_path, latest=True)
     assert results.table["value"].to_pylist() == [50, 2]
     assert "runs of 1 file name no system" in results.diagnostics[0].message
+
+
+def test_latest_keeps_each_blas_function_and_type():
+    def sweep(day, data_type):
+        text = f"function,a_type,hipblas-us,\ngemm,{data_type},{day},\n"
+        return benchlab.parse(text, tags={"system": "a", "measured_at": f"2026-03-0{day}"})
+
+    newest = benchlab.read(sweep(1, "f32_r"), sweep(2, "f32_r"), sweep(3, "f64_r"), latest=True)
+    assert newest.table["value"].to_pylist() == [2e-6, 3e-6]

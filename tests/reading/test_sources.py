@@ -100,7 +100,7 @@ def test_a_folder_with_a_loop_a_fifo_and_a_huge_binary(put, tmp_path):
     os.truncate(put("core", bytes(range(256)) * 16), 5 * 2**30)
     results = benchlab.read(tmp_path)
     assert len(results) == 2
-    assert [d.severity for d in results.diagnostics] == ["info", "info"]
+    assert [d.severity for d in results.diagnostics] == ["info"] * 3
 
 
 def test_own_files_are_read_only_when_named(put, tmp_path):
@@ -164,3 +164,21 @@ def test_exclude(put, tmp_path):
     put("new/c.log", clpeak_log("C"))
     results = benchlab.read(tmp_path, exclude=["old", "*.tmp"])
     assert set(results.table["device"].to_pylist()) == {"C"}
+
+
+def test_exclude_looks_at_nothing_above_the_source(put, tmp_path):
+    put("old/logs/a.log")
+    assert len(benchlab.read(tmp_path / "old/logs", exclude="old")) == 2
+
+
+def test_a_link_inside_the_folder_gives_no_second_label(put, tmp_path):
+    (tmp_path / "current").symlink_to(put("node1/a.log").parent)
+    rows = benchlab.read(tmp_path, tag_path="{system}/*.log").table
+    assert rows["system"].to_pylist() == ["node1", "node1"]
+
+
+def test_the_tag_path_of_a_file_that_is_no_log_does_not_matter(put, tmp_path):
+    put("n1/2026-03-01/a.log")
+    put("n1/setup/pip.log", "hello")
+    results = benchlab.read(tmp_path, tag_path="{system}/{measured_at}/*.log")
+    assert [d.severity for d in results.diagnostics] == ["info"]

@@ -221,3 +221,17 @@ def test_the_version_1_store_opens_whole(tmp_path):
         assert rows[column].dropna().tolist() == expected[column].dropna().tolist()
     assert store.add(benchlab.parse(LOG)).new == 1
     assert len(store.forget("node1/*")) == 2
+
+
+def test_a_copy_stays_one_when_no_labels_are_given(store, log):
+    shutil.copy(log, log.with_name("b.log"))
+    store.add(log.parent, tags={"site": "lab"})
+    assert (store.add(log.parent).copied, stored(store)) == (1, [50, 100])
+
+
+def test_a_star_forgets_within_one_folder(store, log):
+    (log.parent / "keep").mkdir()
+    (log.parent / "keep/b.log").write_text(MORE)
+    store.add(log.parent)
+    assert store.forget(f"{log.parent}/*.log", dry_run=True) == [str(log)]
+    assert len(store.forget(f"{log.parent}/**/*.log")) == 2

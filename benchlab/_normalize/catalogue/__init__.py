@@ -9,11 +9,9 @@ from .meaning import Meaning, as_stated
 
 _BY_TOOL: dict[str, Callable[[Case], Meaning]] = {
     "clpeak": clpeak.meaning,
-    "hipblas-bench": blas.meaning,
-    "hipblaslt-bench": blas.meaning,
     "opencl-benchmark": opencl_benchmark.meaning,
     "phoronix-test-suite": phoronix.meaning,
-    "rocblas-bench": blas.meaning,
+    **dict.fromkeys(blas.TOOLS, blas.meaning),
 }
 
 

@@ -7,6 +7,8 @@ from benchlab.parsers.records import Case
 
 from .meaning import Meaning, join_key
 
+TOOLS = ("hipblas-bench", "hipblaslt-bench", "rocblas-bench")
+
 _METRICS = {"gflops": "blas.rate", "gb/s": "blas.bandwidth", "us": "blas.time"}
 _LETTERS = {"h": "f16_r", "s": "f32_r", "d": "f64_r", "c": "f32_c", "z": "f64_c"}
 _COMPLEX = {"f16_c": "complex32", "f32_c": "complex64", "f64_c": "complex128"}
