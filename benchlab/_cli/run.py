@@ -71,24 +71,25 @@ def run(
     from benchlab._sources.labels import labels_of
 
     labels = labels_of(options.parse_tags(tag))
-    chooses_tests = bool(list_devices or device or only or quick or all_widths)
-    check_usage(bool(command), chooses_tests, timeout)
-    if list_devices and (output or to or into):
-        raise BenchlabError("--list only prints, so it does not go with -o, --to or --into")
+    check_usage(bool(command), bool(device or only or quick or all_widths), timeout)
+    if list_devices and (command or output or to or into):
+        raise BenchlabError("--list only prints, so it takes no command, -o, --to or --into")
     if command:
-        from .run_outputs import Outputs, run_command
+        from .run_command import run_command
+        from .run_outputs import Outputs
 
         is_whole = run_command(command, labels, timeout, Outputs(output, to, into))
     else:
         steps = plan(only or (), all_widths=all_widths)
         with Supervisor(timeout) as supervisor:  # its child starts while the rest is imported
-            from .run_outputs import Outputs, run_tests
+            from .run_devices import run_devices
+            from .run_outputs import Outputs
             from .run_table import print_devices
 
             if list_devices:
                 print_devices(supervisor.devices())
                 return
             outputs = Outputs(output, to, into)
-            is_whole = run_tests(supervisor, device or (), steps, quick, labels, outputs)
+            is_whole = run_devices(supervisor, device or (), steps, quick, labels, outputs)
     if not is_whole:
         raise typer.Exit(terminal.Status.DONE_IN_PART)

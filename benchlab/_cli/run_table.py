@@ -1,10 +1,9 @@
-"""What `run` shows of its own tests: the devices, the progress and the figures."""
+"""What `run` shows of its own tests: the devices and the figures."""
 
 import json
 import math
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
 from textwrap import fill
@@ -15,13 +14,10 @@ import pyarrow as pa
 from benchlab._normalize.metrics import METRICS
 from benchlab._runner.devices import choose
 from benchlab._runner.messages import DeviceInfo
-from benchlab._runner.plan import Step
-from benchlab._runner.supervisor import Watcher
 from benchlab._tables.escape import printable
-from benchlab._wording import counted
+from benchlab._wording import counted, rescaled
 
 from . import terminal
-from .quantities import rescaled
 
 Row = dict[str, Any]
 
@@ -41,28 +37,6 @@ def print_devices(devices: Sequence[DeviceInfo]) -> None:
         mark = ", measured by default" if device in default else ""
         _print(f"{device.index}  {device.name} ({device.kind}{mark})", "bold")
         _print(f"   {_facts(vars(device))}")
-
-
-@contextmanager
-def progress(steps: Sequence[Step]) -> Iterator[Watcher]:
-    """On a terminal, one line that is rewritten; elsewhere, a line for each device."""
-    is_live, room = sys.stderr.isatty(), terminal.width() - 1
-
-    def rewrite(text: str) -> None:
-        print(f"\r{printable(text)[:room]:<{room}}\r", end="", file=sys.stderr, flush=True)
-
-    def watch(device: DeviceInfo, step: Step) -> None:
-        if is_live:
-            place = f"{steps.index(step) + 1}/{len(steps)}"
-            rewrite(f"{place} {METRICS[step.metric].title} on {device.name}")
-        elif step == steps[0]:
-            terminal.say(f"measuring {device.name}: {counted(len(steps), 'test')}")
-
-    try:
-        yield watch
-    finally:
-        if is_live:
-            rewrite("")
 
 
 def print_figures(table: pa.Table) -> None:
@@ -98,7 +72,7 @@ def _notes(row: Row) -> list[str]:
 def _line(row: Row, mark: str) -> str:
     number, unit, spread = row["status"], "", ""
     if row["value"] is not None:
-        value, unit = rescaled(row["value"], row["unit"])
+        value, unit = rescaled(row["value"], row["unit"], rates=True)
         number = f"{value:.{max(0, 3 - math.floor(math.log10(value)))}f}"
         spread = f"{float(json.loads(row['context'])['spread']):.1%}"
         mark = mark if row["status"] == "ok" else f"{row['status']} {mark}"
@@ -106,12 +80,13 @@ def _line(row: Row, mark: str) -> str:
 
 
 def _facts(device: Row) -> str:
+    gibibytes = device["memory_bytes"] / 2**30
     facts = (
         device["platform"],
         device["driver"] and f"driver {device['driver']}",
         counted(device["compute_units"], "unit"),
         device["clock_mhz"] and f"{device['clock_mhz']} MHz",
-        f"{device['memory_bytes'] / 2**30:.3g} GiB",
+        f"{gibibytes:.3g} GiB" if gibibytes < 100 else f"{gibibytes:.0f} GiB",
     )
     return ", ".join(filter(None, facts))
 

@@ -42,7 +42,8 @@ def run(
         if isinstance(command, str) or not command:
             raise BenchlabError("the command is a list of words, such as ['clpeak', '-p', '0']")
         words = [os.fspath(word) for word in command]
-        return wrap(words, labels, timeout, None if log is None else Path(log)).results
+        path = None if log is None else Path(log).expanduser()
+        return wrap(words, labels, timeout, path).results
     if log is not None:
         raise BenchlabError("`log` keeps a command's output, so it needs a command")
     steps = plan(patterns, all_widths=all_widths)

@@ -59,17 +59,20 @@ def _unadvertised_extension(bench: Bench, data_type: str) -> str | None:
 
 
 def _likely_width(bench: Bench, data_type: str) -> int:
-    recurrence = RECURRENCES[data_type]
-    stated = getattr(bench.device, f"native_vector_width_{recurrence.scalar.removeprefix('u')}")
+    stated = _stated_width(bench, data_type, "native")
     packed = _LEAST_WIDTHS.get(data_type, 1)
     return max(width for width in WIDTHS if width <= max(stated, packed))
 
 
 def _widths_to_try(bench: Bench, data_type: str) -> list[int]:
     """Less than the driver prefers leaves lanes idle, but bytes are often multiplied as shorts."""
-    scalar = RECURRENCES[data_type].scalar.removeprefix("u")
-    least = 1 if scalar == "char" else getattr(bench.device, f"preferred_vector_width_{scalar}")
+    least = 1 if data_type == "int8" else _stated_width(bench, data_type, "preferred")
     return [width for width in WIDTHS if width >= least]
+
+
+def _stated_width(bench: Bench, data_type: str, kind: str) -> int:
+    signed = RECURRENCES[data_type].scalar.removeprefix("u")
+    return int(getattr(bench.device, f"{kind}_vector_width_{signed}"))
 
 
 def _dot_instruction(bench: Bench, width: int) -> dict[str, int]:

@@ -8,14 +8,13 @@ from typing import TypeVar
 import numpy as np
 import pyopencl as cl
 
-from benchlab._runner.opencl import Array, Bench
+from benchlab._runner.opencl import Array, Bench, is_out_of_room
 
 MIB = 1 << 20
 GRAIN = 4 * MIB  # sizes are multiples of this, so that half of one holds whole work-groups
 WINDOW_WORDS = 4096
 _WINDOWS = 16
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-_OUT_OF_ROOM = ("ALLOCATION_FAILURE", "OUT_OF_RESOURCES", "OUT_OF_HOST_MEMORY", "BUFFER_SIZE")
 
 T = TypeVar("T")
 
@@ -48,8 +47,7 @@ def with_room(size: int, attempt: Callable[[int], T]) -> T:
         try:
             return attempt(size)
         except (cl.Error, MemoryError) as error:
-            no_room = isinstance(error, MemoryError) or any(n in str(error) for n in _OUT_OF_ROOM)
-            if not no_room or size == GRAIN:
+            if not is_out_of_room(error) or size == GRAIN:
                 raise
         size //= 2
 

@@ -14,6 +14,8 @@ from datetime import UTC, datetime
 from benchlab._errors import BenchlabError, cause
 from benchlab._runner.processes import POLL_SECONDS, describe_exit, end
 
+Echo = Callable[[bytes], object]
+
 _ENTER = b"\n" * 16  # some tools ask again at the end of their input, for ever
 _CLOSING_SECONDS = 2
 
@@ -27,7 +29,7 @@ class Transcript:
 
 
 def transcribe(
-    command: Sequence[str], timeout: float | None, echo: Callable[[bytes], object], most_bytes: int
+    command: Sequence[str], timeout: float | None, echo: Echo, most_bytes: int
 ) -> Transcript:
     """Run `command` with no shell. `echo` gets its output, both streams, as it comes."""
     transcript = Transcript(command)
@@ -71,7 +73,9 @@ def _start(command: Sequence[str]) -> tuple[subprocess.Popen[bytes], int]:
         )
     except (OSError, ValueError) as error:
         os.close(ours)
-        raise BenchlabError(f"cannot run {command[0]}: {cause(error)}") from error
+        is_one_string = isinstance(error, FileNotFoundError) and " " in command[0]
+        hint = ". No shell is used: give each word by itself" if is_one_string else ""
+        raise BenchlabError(f"cannot run {command[0]}: {cause(error)}{hint}") from error
     finally:
         os.close(theirs)
     assert process.stdin

@@ -7,11 +7,12 @@ from benchlab._runner.messages import DeviceInfo
 
 NO_DRIVER = """\
 no OpenCL device was found. Install the driver for yours:
-  NVIDIA   its graphics driver (in a container, also /etc/OpenCL/vendors/nvidia.icd)
+  NVIDIA   its driver (in a container, also /etc/OpenCL/vendors/nvidia.icd)
   AMD      apt install rocm-opencl-icd, or mesa-opencl-icd
   Intel    apt install intel-opencl-icd
   any CPU  apt install pocl-opencl-icd, or conda install -c conda-forge pocl
-On Windows, OpenCL comes with the graphics driver."""
+  Windows  the graphics driver includes it
+  If yours is installed, you may need to be in the groups render and video."""
 
 
 def choose(devices: Sequence[DeviceInfo], wanted: Sequence[int | str]) -> list[DeviceInfo]:

@@ -14,6 +14,8 @@ from benchlab._runner.timing import Effort, Launch
 
 Array = NDArray[Any]
 
+_OUT_OF_ROOM = ("ALLOCATION_FAILURE", "OUT_OF_RESOURCES", "OUT_OF_HOST_MEMORY", "BUFFER_SIZE")
+
 
 class BuildError(Exception):
     """The driver's compiler refused a kernel."""
@@ -90,15 +92,16 @@ class Bench:
         return extension in self.device.extensions.split()
 
     def kernel(self, file: str, name: str, options: str) -> cl.Kernel:
-        if (file, options) not in self._programs:
-            try:
-                program = cl.Program(self.context, kernel_source(file)).build(options)
-            except cl.Error as error:
-                if "BUILD_PROGRAM_FAILURE" not in str(error):
-                    raise
-                raise BuildError(_first_complaint(str(error))) from error
-            self._programs[file, options] = program
-        return cl.Kernel(self._programs[file, options], name)
+        """Drivers refuse under many names, and some only once the kernel is asked for."""
+        try:
+            if (file, options) not in self._programs:
+                program = cl.Program(self.context, kernel_source(file))
+                self._programs[file, options] = program.build(options)
+            return cl.Kernel(self._programs[file, options], name)
+        except cl.Error as error:
+            if is_out_of_room(error):
+                raise
+            raise BuildError(_first_complaint(str(error))) from error
 
     def group_size(self, kernel: cl.Kernel, wanted: int) -> int:
         """The wanted size, or the largest power of two that this kernel can run with."""
@@ -172,10 +175,16 @@ def event_seconds(event: cl.Event, since: str, until: str) -> float:
         return 0.0
 
 
+def is_out_of_room(error: Exception) -> bool:
+    """By the first line alone, which names the error: a compiler's log may follow."""
+    headline = str(error).partition("\n")[0]
+    return isinstance(error, MemoryError) or any(name in headline for name in _OUT_OF_ROOM)
+
+
 def floor_power_of_two(number: int) -> int:
     return 1 << (max(number, 1).bit_length() - 1)
 
 
 def _first_complaint(log: str) -> str:
     lines = (line.partition("error:")[2].strip() for line in log.splitlines())
-    return next(filter(None, lines), "BUILD_PROGRAM_FAILURE")
+    return next(filter(None, lines), log.partition("\n")[0])

@@ -35,8 +35,14 @@ class Step(NamedTuple):
     metric: str
     width: int | None = None
 
+    @property
+    def variant(self) -> str | None:
+        """The best width is no part of the case: two runs must compare whichever won."""
+        return f"width {self.width}" if self.width else None
+
 
 def plan(only: Sequence[str], *, all_widths: bool) -> list[Step]:
+    only = [pattern.strip() for patterns in only for pattern in patterns.split(",")]
     for pattern in only:
         if not any(_matches(metric, pattern) for metric in MEASURED_METRICS):
             known = ", ".join(MEASURED_METRICS)

@@ -14,13 +14,14 @@ def end(process: subprocess.Popen[bytes], grace: float = 0) -> None:
     """Kill a process that leads its own session, with all that it started.
 
     With some seconds of `grace` it is asked first, so that a launcher can stop its remote work.
+    Ctrl-C cuts that short.
     """
     if process.returncode is not None:
         return
     if sys.platform == "win32":
         process.kill()
     else:
-        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired, KeyboardInterrupt):
             if grace:
                 os.killpg(process.pid, signal.SIGTERM)
                 process.wait(timeout=grace)

@@ -71,8 +71,7 @@ def _figure(run: Run, step: Step, outcome: Outcome) -> Figure:
     is_time = metric.unit == "s"
     case = Case(
         test=metric.title,
-        # The best width is no part of the case: two runs must compare whichever won.
-        variant=f"width {step.width}" if step.width else None,
+        variant=step.variant,
         unit=metric.unit,
         statistic="median",
         higher_is_better=not is_time,

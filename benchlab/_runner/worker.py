@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from dataclasses import asdict
 from typing import Any
 
@@ -78,8 +77,9 @@ class Worker:
         self._answers.put(b"")
 
     def _answer(self, timeout: float) -> Any:
-        deadline = time.monotonic() + timeout
-        while time.monotonic() < deadline:
+        waited = 0.0  # not by the clock, which runs on while Ctrl-Z holds this process
+        while waited < timeout:
+            waited += POLL_SECONDS
             with contextlib.suppress(queue.Empty):
                 line = self._answers.get(timeout=POLL_SECONDS)
                 if not line.endswith(b"\n"):

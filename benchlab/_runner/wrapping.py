@@ -2,7 +2,7 @@
 
 import platform
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -12,13 +12,11 @@ from benchlab._reading.api import results_from_records
 from benchlab._reading.recognise import parse_bytes
 from benchlab._reading.recognised import Recognised
 from benchlab._reading.results import Results
-from benchlab._runner.command import Transcript, transcribe
+from benchlab._runner.command import Echo, Transcript, transcribe
 from benchlab._sources.discover import document
 from benchlab._sources.labels import Labels, labels_of, overlaid
 from benchlab._sources.unpack import MAX_SIZE
 from benchlab.parsers.records import ParseError, Run
-
-Echo = Callable[[bytes], object]
 
 _QUOTED_BYTES = 200
 

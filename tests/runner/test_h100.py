@@ -7,7 +7,7 @@ import pytest
 from support import FIXTURES
 
 import benchlab
-from benchlab._cli.run_table import print_figures
+from benchlab._cli.run_table import print_devices, print_figures
 from benchlab._runner.messages import DeviceInfo, Outcome
 from benchlab._runner.plan import Step
 from benchlab._runner.rows import results_of
@@ -46,6 +46,11 @@ def test_the_samples_give_the_rows_and_no_rule_fires(measurement):
 def test_the_table(measurement, capsys):
     print_figures(results_of([measurement], ()).table)
     assert capsys.readouterr().out == (FIXTURES / "runner/h100.txt").read_text("utf-8")
+
+
+def test_a_terabyte_is_written_out(measurement, capsys):
+    print_devices([replace(measurement.device, memory_bytes=1536 << 30)])
+    assert "1536 GiB" in capsys.readouterr().out
 
 
 def test_the_metrics_line_up_with_clpeaks(measurement):

@@ -67,6 +67,15 @@ def test_an_unadvertised_type_counts_only_if_it_works(open_bench, damage, monkey
     assert run_test(open_bench(), "compute.fp64").status == "unsupported"
 
 
+def test_a_kernel_that_is_refused_after_its_build_counts_as_not_built(
+    open_bench, damage, monkeypatch
+):
+    damage("kernel void arithmetic", "kernel void another")
+    assert "INVALID_KERNEL_NAME" in run_test(open_bench(), "compute.fp64").note
+    monkeypatch.setattr(opencl.Bench, "advertises", lambda bench, extension: False)
+    assert run_test(open_bench(), "compute.fp64").status == "unsupported"
+
+
 def test_a_kernel_that_does_not_build_fails_with_the_compilers_words(open_bench, damage):
     damage("kernel void nothing", "#error no such thing\nkernel void nothing")
     outcome = run_test(open_bench(), "latency.dispatch")

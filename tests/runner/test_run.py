@@ -79,7 +79,8 @@ def test_an_unwritable_output_is_found_before_measuring(cpu, cli, tmp_path, opti
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
-def test_ctrl_c_still_writes_the_file(cpu, tmp_path):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_an_interrupted_run_still_writes_the_file(cpu, tmp_path, name):
     path = tmp_path / "run.parquet"
     with subprocess.Popen(
         [*COMMAND, "run", "--device", str(cpu.index), "-o", path],
@@ -88,7 +89,7 @@ def test_ctrl_c_still_writes_the_file(cpu, tmp_path):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a CI job may ignore it
     ) as process:
         assert b"measuring" in process.stderr.readline()
-        process.send_signal(signal.SIGINT)
+        process.send_signal(signal.Signals[name])
         assert b"interrupted" in process.stderr.read()
     rows = rows_of(path)
     assert (process.returncode, len(rows)) == (3, len(MEASURED_METRICS))
@@ -101,6 +102,18 @@ def test_without_a_driver_it_says_how_to_get_one(tmp_path):
     ended = run_process("run", env=hidden)
     assert ended.status == 2
     assert "pocl-opencl-icd" in ended.stderr
+    assert ended.stderr.count("error:") == 1
+    assert max(map(len, ended.stderr.splitlines())) <= 80
+
+
+def test_the_rows_are_saved_when_nobody_reads_the_messages(cpu, tmp_path):
+    path = tmp_path / "run.arrow"
+    options = ["--device", str(cpu.index), "--only", "triad", "--timeout", "0.001", "-o", path]
+    reading, writing = os.pipe()
+    os.close(reading)
+    subprocess.run([*COMMAND, "run", *options], stdout=writing, stderr=writing, timeout=60)
+    os.close(writing)
+    assert [row["status"] for row in rows_of(path)] == ["failed"]
 
 
 def test_a_script_needs_no_main_guard_and_nothing_is_printed(cpu, tmp_path):

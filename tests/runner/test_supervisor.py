@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from dataclasses import replace
 
 import pytest
@@ -56,6 +57,30 @@ def test_a_hung_child_costs_only_its_test(cpu):
     assert hung[0].poll() is not None
 
 
+@posix_only
+def test_the_time_that_ctrl_z_takes_is_no_hang(cpu):
+    script = f"""
+import os, signal, threading
+from benchlab._runner.messages import Request
+from benchlab._runner.worker import Worker
+worker = Worker()
+request = Request({cpu.index}, "latency.roundtrip", None, True)
+worker.measure(request, 60)
+worker.process.send_signal(signal.SIGSTOP)
+def suspend():
+    print(flush=True)
+    os.kill(os.getpid(), signal.SIGSTOP)
+    threading.Timer(0.2, worker.process.send_signal, [signal.SIGCONT]).start()
+threading.Timer(0.1, suspend).start()
+print(worker.measure(request, 2).status)
+"""
+    with subprocess.Popen([sys.executable, "-P", "-c", script], stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        time.sleep(2.1)
+        parent.send_signal(signal.SIGCONT)
+        assert parent.stdout.read() == b"ok\n"
+
+
 def test_a_driver_that_always_hangs_is_given_up(cpu):
     def leave_no_time(supervisor, step):
         supervisor.timeout = 0
@@ -106,6 +131,7 @@ def test_a_wrong_choice_lists_the_right_ones():
     ("only", "metrics"),
     [
         (["compute.fp*"], ["compute.fp64", "compute.fp32", "compute.fp16"]),
+        (["fp32, fp64"], ["compute.fp64", "compute.fp32"]),
         (["latency", "INT8"], ["compute.int8", "latency.dispatch", "latency.roundtrip"]),
     ],
 )

@@ -1,13 +1,16 @@
 """`benchlab run -- COMMAND`."""
 
 import json
+import os
 import platform
 import shlex
+import signal
+import subprocess
 import sys
 from datetime import UTC, datetime
 
 import pytest
-from support import clpeak_log, require_program
+from support import COMMAND, clpeak_log, require_program
 
 import benchlab
 
@@ -61,6 +64,32 @@ def test_a_timeout_keeps_rows_and_log(tmp_path):
     assert (tmp_path / "raw.log").read_text() == LOG
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_that_comes_twice_ends_the_tool_and_keeps_its_rows(tmp_path, name):
+    number, path, pid = signal.Signals[name], tmp_path / "out.arrow", tmp_path / "pid"
+    asked = tmp_path / "asked"
+    os.mkfifo(asked)
+    stubborn = 'trap \'echo > "$2"\' TERM; echo $$ > "$1"; printf %s "$3"; sleep 20; sleep 20'
+    with subprocess.Popen(
+        [*COMMAND, "run", "-o", path, "--", "sh", "-c", stubborn, "sh", pid, asked, LOG],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # a CI job may ignore it
+    ) as process:
+        process.stderr.read(len(LOG))
+        process.send_signal(number)
+        asked.read_text()
+        process.send_signal(number)
+        assert b"was interrupted" in process.stderr.read()
+    assert (process.returncode, len(benchlab.read(path))) == (3, 2)
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(pid.read_text()), 0)
+
+
+def test_a_command_in_one_string_gets_a_hint(cli):
+    assert "No shell" in cli("run", "--", "clpeak -p 0").stderr
+
+
 def test_unreadable_output_is_kept_and_no_table_written(cli, tmp_path):
     ended = cli("run", "-o", tmp_path / "out.csv", "--", sys.executable, "-c", "print('$HOME *')")
     (log,) = tmp_path.iterdir()
@@ -92,7 +121,9 @@ def test_the_table_goes_to_stdout_and_the_tools_output_to_stderr(cli):
     assert LOG in ended.stderr
 
 
-@pytest.mark.parametrize("options", [["--quick"], ["--timeout", "0"], ["--tag", "measured_at=x"]])
+@pytest.mark.parametrize(
+    "options", [["--quick"], ["--list"], ["--timeout", "0"], ["--tag", "measured_at=x"]]
+)
 def test_wrong_usage_runs_nothing(cli, options):
     ended = cli("run", *options, "--", *tool())
     assert ended.status == 2

@@ -1,0 +1,49 @@
+"""`run` with another tool."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from benchlab._runner.command import Echo
+from benchlab._runner.wrapping import wrap
+from benchlab._sources.labels import Labels
+
+from . import terminal
+from .listing import print_rows
+from .options import Form
+from .run_outputs import Outputs
+
+
+def run_command(
+    command: Sequence[str], labels: Labels, timeout: float | None, outputs: Outputs
+) -> bool:
+    """Whether the tool ended well."""
+    with outputs.opened() as save:
+        log = outputs.new_log(command[0])
+        with _echo() as echo:
+            results, ended_well = wrap(command, labels, timeout, log, echo)
+        save(results)
+    if log:
+        terminal.say(f"the output of {command[0]} is in {log}")
+    elif outputs.destination.form is Form.table:
+        print_rows([results.table])
+    return ended_well
+
+
+@contextmanager
+def _echo() -> Iterator[Echo]:
+    """Shows a tool's output on stderr, as stdout is for the table, and ends its last line."""
+    last = b"\n"
+
+    def echo(chunk: bytes) -> None:
+        nonlocal last
+        last = chunk[-1:]
+        with suppress(OSError):  # the run goes on when nobody watches
+            sys.stderr.buffer.write(chunk)
+            sys.stderr.buffer.flush()
+
+    try:
+        yield echo
+    finally:
+        if last != b"\n":
+            echo(b"\n")
