@@ -3,9 +3,11 @@
 import gc
 import sys
 
+from benchlab._startup import collect_garbage_rarely
+
 
 def main() -> None:
-    gc.set_threshold(200_000)  # imports make many objects and no garbage
+    collect_garbage_rarely()
     try:
         from benchlab._cli.main import main as run_command
 
@@ -13,7 +15,7 @@ def main() -> None:
     except KeyboardInterrupt:  # while the program was still loading
         sys.exit(130)
     finally:
-        gc.freeze()  # nor is there any use in looking for garbage on the way out
+        gc.freeze()  # there is no use in looking for garbage on the way out
 
 
 if __name__ == "__main__":

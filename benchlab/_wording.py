@@ -1,5 +1,32 @@
 """Wording that messages of every layer share."""
 
+_SCALES = {
+    "s": ((1.0, "s"), (1e3, "ms"), (1e6, "µs"), (1e9, "ns")),
+    "GFLOP/s": ((1e-6, "PFLOP/s"), (1e-3, "TFLOP/s"), (1.0, "GFLOP/s")),
+    "GOP/s": ((1e-6, "POP/s"), (1e-3, "TOP/s"), (1.0, "GOP/s")),
+}
+
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def digits(value: float) -> str:
+    """Up to seven significant digits, with thousands grouped."""
+    return f"{value:,.7g}" if not 1e7 <= abs(value) < 1e12 else f"{value:,.0f}"
+
+
+def scale_of(unit: str | None, value: float, rates: bool = False) -> tuple[float, str]:
+    """The factor and the unit in which figures of about this size read best.
+
+    Rates stay as they are unless asked, so that a column of them lines up.
+    """
+    scales = _SCALES.get(unit or "") if rates or unit == "s" else None
+    if not scales or not value:
+        return 1, unit or ""
+    return next((scale for scale in scales if abs(value) * scale[0] >= 1), scales[-1])
+
+
+def rescaled(value: float, unit: str | None, rates: bool = False) -> tuple[float, str]:
+    factor, name = scale_of(unit, value, rates)
+    return value * factor, name

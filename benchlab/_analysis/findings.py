@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 from benchlab._errors import BenchlabError
 from benchlab._normalize import rules
 from benchlab._normalize.rules import Rule
-from benchlab._wording import counted
+from benchlab._wording import counted, scale_of
 
 from .cards import card_marks
 from .rows import Rows, each_distinct, records
 from .stragglers import FEWEST_CARDS, STRAGGLER, stragglers
-from .wording import Places, joined, listed, scale_of
+from .wording import Places, joined, listed
 
 RULES = {**rules.RULES, STRAGGLER.name: STRAGGLER}
 COLUMNS = [

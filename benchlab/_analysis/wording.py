@@ -58,13 +58,6 @@ def sized_title(figure: Mapping[str, Any]) -> str:
     return joined(case_title(figure), is_blas and size_title(figure), by=" ")
 
 
-def scale_of(unit: str | None, value: float) -> tuple[float, str]:
-    """The factor and the unit in which figures of about this size read best."""
-    if unit == "s" and abs(value) < 1:
-        return (1e6, "µs") if abs(value) < 1e-3 else (1e3, "ms")
-    return 1, unit or ""
-
-
 def moment(time: datetime | None) -> str | None:
     return f"{time:%Y-%m-%d %H:%M}".removesuffix(" 00:00") if time else None
 

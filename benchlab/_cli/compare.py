@@ -10,8 +10,6 @@ from benchlab._errors import BenchlabError
 from . import options, terminal
 from .request import Request, with_request
 
-_ROWS = "Choosing rows"
-
 
 @with_request
 def compare(
@@ -39,15 +37,11 @@ def compare(
     to: options.To = None,
     base_where: Annotated[
         list[str] | None,
-        typer.Option(
-            "--base", metavar="KEY=VALUE", help="--where for the base.", rich_help_panel=_ROWS
-        ),
+        typer.Option("--base", metavar="KEY=VALUE", help="--where for the base."),
     ] = None,
     new_where: Annotated[
         list[str] | None,
-        typer.Option(
-            "--new", metavar="KEY=VALUE", help="--where for the new side.", rich_help_panel=_ROWS
-        ),
+        typer.Option("--new", metavar="KEY=VALUE", help="--where for the new side."),
     ] = None,
 ) -> None:
     """Say what got slower or faster.

@@ -14,9 +14,9 @@ from benchlab._normalize.catalogue import blas
 from benchlab._tables import compact
 from benchlab._tables.escape import printable
 from benchlab._tables.frames import file_name
+from benchlab._wording import digits, rescaled
 
 from . import terminal
-from .quantities import digits, rescaled
 
 Row = dict[str, Any]
 
@@ -77,11 +77,10 @@ def _heading(row: Row) -> str:
 
 
 def figure_text(row: Row) -> tuple[str, str]:
-    """A row's number and unit. Only times are rescaled, so that rates line up."""
+    """A row's number and unit."""
     if row["value"] is None:
         return row["reported_value"] or "", ""
-    value, unit = row["value"], row["unit"] or ""
-    value, unit = rescaled(value, unit) if unit == "s" else (value, unit)
+    value, unit = rescaled(row["value"], row["unit"])
     return digits(value), unit
 
 

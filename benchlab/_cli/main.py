@@ -98,7 +98,7 @@ def _terminate(*_: object) -> NoReturn:
 
 
 def main() -> NoReturn:
-    # numpy, which pyarrow imports, would start a thread for each core that nothing here uses.
+    # numpy would start a thread for each core, which nothing here uses.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, _terminate)
     for stream in (sys.stdout, sys.stderr):

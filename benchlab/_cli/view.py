@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.cells import cell_len, chop_cells
 
 from benchlab._tables.escape import for_markdown, printable
-from benchlab._wording import counted
+from benchlab._wording import counted, digits, rescaled
 
 from . import terminal
 from .destination import Destination
 from .options import Form
-from .quantities import digits, rescaled
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,7 +91,7 @@ def number(value: float, unit: str | None) -> str:
 
 
 def quantity(value: float, unit: str | None) -> str:
-    value, unit = rescaled(value, unit) if unit == "s" else (value, unit)
+    value, unit = rescaled(value, unit)
     return f"{number(value, unit)} {unit or ''}".rstrip()
 
 

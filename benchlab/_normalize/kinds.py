@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from sys import float_info
+from typing import NamedTuple
 
 from benchlab.parsers.records import Case
 
@@ -29,52 +30,65 @@ KIND_COLUMNS = (
 _RATES = ("GFLOP/s", "GOP/s", "GB/s", "GTexel/s")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Kind:
-    cells: tuple[str | int | None, ...]  # in the order of KIND_COLUMNS
+class Quantity(NamedTuple):
+    """What a metric and a printed unit come to. Few differ, even among a sweep's many cases."""
+
     metric: str | None
     peak: str | None  # the metric, unless it is a workload, which says nothing of other rows
     unit: units.Unit
-    note: str | None
-    uses_device: bool
+    key_suffix: str
+    data_type: str | None
+    higher_is_better: bool | None
     ceiling: float
     unremarkable: float  # a positive figure up to this needs no look of its own
+
+
+@dataclass(slots=True, eq=False)
+class Kind:
+    cells: tuple[str | int | None, ...]  # in the order of KIND_COLUMNS
+    quantity: Quantity
+    note: str | None
+    uses_device: bool
+
+
+@lru_cache(maxsize=1024)
+def _quantity(name: str | None, printed_unit: str | None) -> Quantity:
+    metric, unit = METRICS.get(name or ""), units.lookup(printed_unit)
+    if metric and metric.family != "blas" and unit.name not in (None, metric.unit):
+        if {unit.name, metric.unit} == {"GFLOP/s", "GOP/s"}:
+            unit = unit._replace(name=metric.unit)
+        else:  # a metric is one quantity, so this is not what the catalogue took it for
+            metric = None
+    measure = metric.unit if metric else unit.name
+    direction = True if measure in _RATES else False if measure == "s" else None
+    suffix = "" if unit.name is None or (metric and unit.name == measure) else f" [{unit.name}]"
+    if metric is None:
+        return Quantity(None, None, unit, suffix, None, direction, float_info.max, float_info.max)
+    ceiling = CEILINGS.get(metric.name) or CEILINGS.get(metric.family, float_info.max)
+    limit = SLOW_LAUNCH_SECONDS if metric.family == "latency" else ceiling
+    peak = None if metric.family == "blas" else metric.name
+    return Quantity(metric.name, peak, unit, suffix, metric.data_type, direction, ceiling, limit)
 
 
 @lru_cache(maxsize=65536)
 def kind_of(tool: str, case: Case) -> Kind:
     meaning = meaning_of(tool, case)
-    unit = units.lookup(meaning.unit or case.unit)
-    metric = METRICS.get(meaning.metric or "")
-    if metric and unit.name not in (None, metric.unit) and metric.family != "blas":
-        # A metric is one quantity: a row in another unit is not what the catalogue took it for.
-        is_rate_of_work = {unit.name, metric.unit} == {"GFLOP/s", "GOP/s"}
-        unit, metric = (
-            (unit._replace(name=metric.unit), metric) if is_rate_of_work else (unit, None)
-        )
-    is_implied = unit.name is None or (metric and unit.name == metric.unit)
-    higher_is_better = case.higher_is_better
-    if higher_is_better is None and (metric or tool != "phoronix-test-suite"):
-        measure = metric.unit if metric else unit.name
-        higher_is_better = True if measure in _RATES else False if measure == "s" else None
-    ceiling = float_info.max
-    if metric:
-        ceiling = CEILINGS.get(metric.name) or CEILINGS.get(metric.family, ceiling)
-    name = metric.name if metric else None
+    quantity = _quantity(meaning.metric, meaning.unit or case.unit)
+    direction = case.higher_is_better
+    if direction is None and (quantity.metric or meaning.unit_tells_direction):
+        direction = quantity.higher_is_better
     cells = (
         case.test,
         case.variant,
-        name,
-        meaning.key if is_implied else f"{meaning.key} [{unit.name}]",
-        unit.name,
-        higher_is_better,
-        meaning.data_type or (metric.data_type if metric else None),
+        quantity.metric,
+        meaning.key + quantity.key_suffix,
+        quantity.unit.name,
+        direction,
+        meaning.data_type or quantity.data_type,
         meaning.vector_width,
         case.params,
         case.statistic,
         case.unit,
         case.test_version,
     )
-    limit = SLOW_LAUNCH_SECONDS if metric and metric.family == "latency" else ceiling
-    peak = name if metric and metric.family != "blas" else None
-    return Kind(cells, name, peak, unit, meaning.note, meaning.uses_device, ceiling, limit)
+    return Kind(cells, quantity, meaning.note, meaning.uses_device)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from . import rules
-from .kinds import Kind
+from .kinds import Quantity
 
 _MAPS = ("transfer.map", "transfer.unmap")
 _CACHES = ("memory.local", "memory.image")
@@ -16,9 +16,9 @@ class Finding(NamedTuple):
     evidence: str
 
 
-def judge_figure(kind: Kind, value: float) -> Finding | None:
-    metric, unit = kind.metric or "", kind.unit.name
-    if metric in _MAPS and (value == 0 or value > kind.ceiling):
+def judge_figure(quantity: Quantity, value: float) -> Finding | None:
+    metric, unit = quantity.metric or "", quantity.unit.name
+    if metric in _MAPS and (value == 0 or value > quantity.ceiling):
         return Finding("no_data_moved", "no data moved: the memory is shared, or mapped in place")
     if not math.isfinite(value):
         return Finding("not_finite", "not a finite number")
@@ -28,10 +28,10 @@ def judge_figure(kind: Kind, value: float) -> Finding | None:
         # A temperature or a score may be negative.
         is_amount = metric or unit in ("s", "GB/s", "GFLOP/s", "GOP/s", "FPS")
         return Finding("negative", "below zero") if is_amount else None
-    if value > kind.ceiling:
+    if value > quantity.ceiling:
         if metric == "blas.bandwidth":
             return Finding("wrong_unit", "bytes per second, printed as GB/s")
-        return Finding("beyond_any_device", f"no device reaches {kind.ceiling:,.0f} {unit}")
+        return Finding("beyond_any_device", f"no device reaches {quantity.ceiling:,.0f} {unit}")
     if value == 0 and metric:
         if metric == "blas.time":
             return Finding("zero_time", "nothing was timed")

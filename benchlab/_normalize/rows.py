@@ -36,12 +36,13 @@ def normalize(figures: list[Figure]) -> Rows:
     peaks: dict[Run, dict[str, list[tuple[float, int]]]] = defaultdict(lambda: defaultdict(list))
     add_value = rows.values.append
     for row, (figure, kind) in enumerate(zip(figures, kinds, strict=True)):
-        value = None if figure.value is None else kind.unit.convert(figure.value)
+        quantity = kind.quantity
+        value = None if figure.value is None else quantity.unit.convert(figure.value)
         if figure.samples:
-            rows.samples[row] = list(map(kind.unit.convert, figure.samples))
+            rows.samples[row] = list(map(quantity.unit.convert, figure.samples))
         if (
             value is None
-            or not 0 < value <= kind.unremarkable
+            or not 0 < value <= quantity.unremarkable
             or figure.status != "ok"
             or figure.note
             or figure.finding
@@ -52,8 +53,8 @@ def normalize(figures: list[Figure]) -> Rows:
                 add_value(value if value is None or math.isfinite(value) else None)
                 continue
         add_value(value)
-        if kind.peak:
-            peaks[figure.run][kind.peak].append((value, row))
+        if quantity.peak:
+            peaks[figure.run][quantity.peak].append((value, row))
     for run_figures in peaks.values():
         for row, finding in judge_run(run_figures):
             rows.verdicts[row] = _with_finding(rows.verdicts.get(row, OK), finding)
@@ -66,7 +67,7 @@ def _first_verdict(figure: Figure, kind: Kind, value: float | None) -> Verdict:
         verdict = _with_finding(verdict, Finding(figure.finding, ""))
     if value is None:
         return verdict._replace(status="failed") if verdict.status == "ok" else verdict
-    if verdict.status == "ok" and (finding := judge_figure(kind, value)):
+    if verdict.status == "ok" and (finding := judge_figure(kind.quantity, value)):
         return _with_finding(verdict, finding)
     return verdict
 

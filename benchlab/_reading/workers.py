@@ -16,7 +16,10 @@ from typing import Any
 
 from .batch import Batch, read_batch
 
-_WORKER = f"import gc; gc.set_threshold(200_000); import {__name__} as module; module.serve()"
+_WORKER = (
+    "import benchlab._startup as start; start.collect_garbage_rarely(); start.load_arrow_alone(); "
+    f"import {__name__} as module; module.serve()"
+)
 
 
 def allowed_cores() -> int:
@@ -63,11 +66,7 @@ class WorkerPool:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={
-                **os.environ,
-                "PYTHONPATH": os.pathsep.join(sys.path),
-                "OPENBLAS_NUM_THREADS": "1",
-            },
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
         )
         self._started.append(process)
         if self._is_closed:

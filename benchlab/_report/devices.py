@@ -9,9 +9,9 @@ from benchlab._analysis.grouping import Integers, group_ids, ids_by
 from benchlab._analysis.overview import Overview, methods
 from benchlab._analysis.ranking import folded
 from benchlab._analysis.rows import PHORONIX, Rows, best_of, is_among, records
-from benchlab._analysis.wording import Places, joined, metric_title, scale_of
+from benchlab._analysis.wording import Places, joined, metric_title
 from benchlab._tables.frames import file_name
-from benchlab._wording import counted
+from benchlab._wording import counted, scale_of
 
 from .charts import PALETTE
 from .section import Chart, Section, colours, short

@@ -10,8 +10,8 @@ from benchlab._analysis.grouping import group_ids, medians
 from benchlab._analysis.overview import Overview
 from benchlab._analysis.rows import Rows, is_among, records
 from benchlab._analysis.stragglers import FEWEST_CARDS, MODEL, STRAGGLER
-from benchlab._analysis.wording import Places, case_title, joined, listed, metric_title, scale_of
-from benchlab._wording import counted
+from benchlab._analysis.wording import Places, case_title, joined, listed, metric_title
+from benchlab._wording import counted, scale_of
 
 from .charts import ALARM, PALETTE
 from .devices import in_order

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from benchlab._errors import BenchlabError
 
-from . import compact
+from . import arrays, compact
 from .escape import for_markdown, for_spreadsheet
 
 Footer = Callable[[], dict[str, str]]  # asked once the rows are written
@@ -86,7 +86,9 @@ def _csv(schema: pa.Schema, tables: Iterable[pa.Table], sink: IO[bytes], _: Foot
 
 def _csv_column(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_list(column.type):
-        return pa.chunked_array([[_text(cell) or None for cell in column.to_pylist()]], pa.string())
+        return pa.chunked_array(
+            [arrays.build([_text(c) or None for c in column.to_pylist()], pa.string())]
+        )
     if pa.types.is_timestamp(column.type) or column.type in (
         compact.CODED_TEXT,
         pa.string(),

@@ -52,7 +52,11 @@ def test_a_dask_cluster_gives_the_same(tree, tmp_path):
 
     options = {"threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
     with LocalCluster(n_workers=2, **options) as cluster:
-        benchlab.Store(tmp_path / "store").add(tree, scheduler=cluster.scheduler_address)
+        benchlab.Store(tmp_path / "store").add(tree / "[0-4]*", scheduler=cluster.scheduler_address)
+        flags = "--into", tmp_path / "store", "--scheduler", cluster.scheduler_address
+        assert run_process("import", tree, *flags).stderr.startswith(
+            "2 new, 44 unchanged, 7 copied"
+        )
         assert cluster.scheduler.n_tasks > 1
     assert benchlab.read(tmp_path / "store").table.equals(benchlab.read(tree).table)
 

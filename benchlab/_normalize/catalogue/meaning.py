@@ -16,6 +16,7 @@ class Meaning(NamedTuple):
     unit: str | None = None  # what the figure is really in, where the printed unit is not it
     note: str | None = None
     uses_device: bool = True  # False: the run's device took no part, and the row names none
+    unit_tells_direction: bool = True  # False: a time, say, may be one that should be long
 
 
 def join_key(*parts: str | None) -> str:

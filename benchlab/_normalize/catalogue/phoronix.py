@@ -129,7 +129,8 @@ def meaning(case: Case) -> Meaning:
     if not repeat and (known := _peak(name, description.lower(), unit)):
         return known
     key = join_key(name, description, qualifier, repeat[1] if repeat else None)
-    return Meaning(None, key, unit=unit, uses_device=_uses_device(name, description.lower()))
+    uses_device = _uses_device(name, description.lower())
+    return Meaning(None, key, unit=unit, uses_device=uses_device, unit_tells_direction=False)
 
 
 def _name(title: str) -> str:
