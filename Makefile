@@ -9,8 +9,9 @@ APT_INSTALL = apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
 
 demo: .venv/installed
 	@mkdir -p build
+	@echo 'Some fixtures are damaged on purpose, and most have made-up figures.'
 	$(BIN)/benchlab convert fixtures -o build/demo.parquet
-	$(BIN)/benchlab show build/demo.parquet --rank compute.fp32 --top 8
+	$(BIN)/benchlab show build/demo.parquet --rank memory.read --where format=clpeak-text
 
 test: setup
 	$(BIN)/pytest -n auto --dist worksteal

@@ -1,5 +1,6 @@
 """GPU benchmark results, from any tool's output to one Arrow table."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,13 +13,18 @@ if TYPE_CHECKING:
     from benchlab._reading.results import Results
     from benchlab._runner.api import run
     from benchlab._schema import SCHEMA
-    from benchlab._store.store import Store
+    from benchlab._store.store import ImportSummary, Store
+
+# In a checkout, `parsers` and `grammars` lie beside this package rather than in it.
+if not os.path.isdir(os.path.join(__path__[0], "parsers")):
+    __path__ = [*__path__, os.path.dirname(__path__[0])]
 
 __version__ = VERSION
 __all__ = [
     "SCHEMA",
     "BenchlabError",
     "Diagnostic",
+    "ImportSummary",
     "Results",
     "Store",
     "check",
@@ -32,6 +38,7 @@ __all__ = [
 # Imported on first use: reading a log should not wait for pandas or pyopencl.
 _HOMES = {
     "SCHEMA": "_schema",
+    "ImportSummary": "_store.store",
     "Results": "_reading.results",
     "Store": "_store.store",
     "check": "_analysis.api",

@@ -1,6 +1,7 @@
 """What goes wrong, as an exception or as data."""
 
 import importlib
+import sys
 from types import ModuleType
 from typing import Literal, NamedTuple
 
@@ -34,6 +35,5 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise BenchlabError(
-            f"this needs {module}, which is not installed. "
-            f'In your clone of benchlab, run: pip install ".[{extra}]"'
+            f'this needs {module}, which is not installed. Run: {sys.executable} -m pip install "benchlab[{extra}]"'
         ) from error

@@ -20,6 +20,7 @@ def pytest_addoption(parser):
 def cli(capsys, monkeypatch):
     """Runs a command in this process, 80 columns wide."""
     monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("BENCHLAB_DEBUG", "1")
 
     def run(*arguments):
         capsys.readouterr()

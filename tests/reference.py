@@ -1,16 +1,20 @@
 """The docs' reference tables and the public surface, from the code's own definitions."""
 
 import inspect
+import typing
 
 import typer.main
+from support import clpeak_log
 
 import benchlab
 import benchlab.parsers
+from benchlab._analysis.comparison import VERDICTS
 from benchlab._analysis.findings import RULES
 from benchlab._cli.main import app
 from benchlab._normalize.metrics import MATRIX_TYPES, METRICS
 from benchlab._normalize.rules import CEILINGS
 from benchlab._schema import COLUMNS
+from benchlab.parsers.records import Status
 from benchlab.parsers.registry import BUILT_IN
 
 COMMANDS = typer.main.get_command(app).commands
@@ -108,11 +112,21 @@ def public_surface():
         yield from (f"call {name}{signature(function)}" for name, function in callables(package))
     for record in (
         benchlab.Diagnostic,
+        benchlab.ImportSummary,
         *(getattr(benchlab.parsers, n) for n in ("Case", "Figure", "Format", "Parsed", "Run")),
     ):
         yield f"record {record.__name__} {' '.join(inspect.signature(record).parameters)}"
     for name, command in COMMANDS.items():
         yield f"command {name} {' '.join(flag for o in options_of(command) for flag in o.opts)}"
+    results = benchlab.parse(clpeak_log())
+    yield f"attributes Results {' '.join(name for name in dir(results) if name[0] != '_')}"
+    yield f"attributes Store {' '.join(n for n in dir(benchlab.Store('x')) if n[0] != '_')}"
+    yield f"frame to_pandas {' '.join(results.to_pandas().columns[len(COLUMNS) :])}"
+    yield f"frame show {' '.join(benchlab.show(results, rank='fp32').columns)}"
+    yield f"frame compare {' '.join(benchlab.compare(results, results).columns)}"
+    yield f"frame check {' '.join(benchlab.check(results).columns)}"
+    yield f"values status {' '.join(typing.get_args(Status))}"
+    yield f"values verdict {' '.join(VERDICTS)}"
     yield from (f"column {column.name} {column.type}" for column in COLUMNS)
     yield from (f"metric {metric.name} {metric.unit}" for metric in METRICS.values())
     yield from (f"rule {name}" for name in RULES)

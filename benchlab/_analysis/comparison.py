@@ -100,6 +100,7 @@ def _cases(rows: Rows, figures: pd.DataFrame) -> pd.DataFrame:
     cases["sign"] = figures["sign"].groupby(ids).first().to_numpy()
     for key, column in measure(rows.table, figures[is_ok], count).items():
         cases[str(key)] = column.to_numpy()
+    figures = _failing_wrong_results(rows, figures)
     has_failed, is_invalid = (figures["status"].eq(s).to_numpy() for s in ("failed", "invalid"))
     for side, on_side in (("base", ~is_new), ("new", is_new)):
         found = first_of(on_side & kind for kind in (is_ok, has_failed, is_invalid, on_side))
@@ -111,6 +112,16 @@ def _cases(rows: Rows, figures: pd.DataFrame) -> pd.DataFrame:
         for key, column in facts.reset_index(drop=True).items():
             cases[f"{side}_{key}"] = column.where(found >= 0).array
     return _with_whole_tests(rows, cases)
+
+
+def _failing_wrong_results(rows: Rows, figures: pd.DataFrame) -> pd.DataFrame:
+    """A wrong result is no mere bad figure: a gate must not pass the build that computed it."""
+    is_wrong = figures["status"].eq("invalid").to_numpy().copy()
+    findings = rows.table["findings"].take(figures.index[is_wrong].to_numpy()).to_pylist()
+    is_wrong[is_wrong] = ["failed_verification" in names for names in findings]
+    if not is_wrong.any():
+        return figures
+    return figures.assign(status=figures["status"].astype(object).mask(is_wrong, "failed"))
 
 
 def _with_whole_tests(rows: Rows, cases: pd.DataFrame) -> pd.DataFrame:

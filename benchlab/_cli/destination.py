@@ -22,6 +22,7 @@ class Destination:
 
     def __init__(self, path: Path | None, to: Form | None, inputs: Iterable[str] = ()) -> None:
         self.path = None if path == Path("-") else path
+        to = Form.markdown if to is Form.md else to
         self.form = Form(to or (output.form_of(self.path) if self.path else Form.table))
         if self.path is None:
             if self.form in (Form.parquet, Form.arrow) and sys.stdout.isatty():

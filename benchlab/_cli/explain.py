@@ -24,7 +24,7 @@ def explain(
     format: options.Format = None,
     max_size: options.MaxSize = options.DEFAULT_MAX_SIZE,
 ) -> None:
-    """Show a log with what each line became, and why its format was chosen.
+    """Show what each line of a log became, and why.
 
     \b
     Example:

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from benchlab._errors import BenchlabError
+from benchlab._sources.unpack import MAX_SIZE
 
 
 class Form(StrEnum):
@@ -17,12 +18,19 @@ class Form(StrEnum):
     csv = "csv"
     jsonl = "jsonl"
     markdown = "markdown"
+    md = "md"  # as the extension has it
+
+
+def _format_names() -> list[str]:
+    from benchlab._reading.formats import all_formats
+
+    return list(all_formats())
 
 
 Sources = Annotated[
     list[str],
     typer.Argument(
-        metavar="SOURCE...",
+        metavar="SOURCE",
         help="Logs, folders, globs, archives, - for stdin, or benchlab's tables and stores.",
         show_default=False,
     ),
@@ -82,6 +90,7 @@ Format = Annotated[
     typer.Option(
         "--format",
         metavar="NAME",
+        autocompletion=_format_names,
         help="Read as this format, whatever the content suggests.",
     ),
 ]
@@ -115,7 +124,7 @@ Verbose = Annotated[
     bool, typer.Option("--verbose", "-v", help="Also name each copy and each file passed over.")
 ]
 
-DEFAULT_MAX_SIZE = "256MiB"
+DEFAULT_MAX_SIZE = f"{MAX_SIZE // 2**20}MiB"
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) *(?:([kmgt])i?)?b?", re.IGNORECASE)
 
 

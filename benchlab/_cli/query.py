@@ -38,7 +38,9 @@ def query(
         ),
     ] = False,
 ) -> None:
-    """Ask the table `results` a question in SQL. It needs the extra `sql`.
+    """Ask the table `results` a question in SQL.
+
+    It needs the extra `sql`.
 
     \b
     Examples:

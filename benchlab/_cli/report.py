@@ -33,7 +33,9 @@ def report(
         str, typer.Option("--title", metavar="TEXT", help="The page's heading.")
     ] = "Benchmark report",
 ) -> None:
-    """Write one HTML page with charts, which works offline. It needs the extra `report`.
+    """Write one HTML page with charts, which works offline.
+
+    It needs the extra `report`.
 
     \b
     Examples:

@@ -57,7 +57,7 @@ def run(
     ] = None,
     tag: options.Tags = None,
 ) -> None:
-    """Measure this machine's OpenCL devices, or run another benchmark and read it.
+    """Measure OpenCL devices, or run another benchmark and read it.
 
     \b
     Examples:

@@ -5,9 +5,14 @@ from typing import Annotated
 import typer
 
 from benchlab._errors import BenchlabError
+from benchlab._normalize.metrics import METRICS
 
 from . import options
 from .request import Request, with_request
+
+
+def _metric_names() -> list[str]:
+    return list(METRICS)
 
 
 @with_request
@@ -17,7 +22,10 @@ def show(
     rank: Annotated[
         str | None,
         typer.Option(
-            "--rank", metavar="METRIC", help="Sort by a metric, such as compute.fp32, or a case."
+            "--rank",
+            metavar="METRIC",
+            autocompletion=_metric_names,
+            help="Sort by a metric, such as compute.fp32, or a case.",
         ),
     ] = None,
     top: Annotated[

@@ -22,7 +22,6 @@ _SEVERITIES = {"error": "red", "warning": "yellow", "info": "dim"}
 
 
 class Status(IntEnum):
-    DONE = 0
     GATE_FAILED = 1
     NOTHING_DONE = 2
     DONE_IN_PART = 3

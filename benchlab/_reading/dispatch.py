@@ -7,11 +7,12 @@ from contextlib import closing
 from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
+from benchlab._allowance import allowed_cores
 from benchlab._errors import cause
 from benchlab._sources.discover import Document
 
 from .batch import Batch, Outcome, failed_batch, read_batch
-from .workers import WorkerPool, allowed_cores
+from .workers import WorkerPool
 
 _CHUNK_BYTES = 2**20
 _CHUNK_FILES = 512

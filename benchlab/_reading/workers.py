@@ -22,15 +22,6 @@ _WORKER = (
 )
 
 
-def allowed_cores() -> int:
-    """The cores that a batch system, `taskset` or a container's quota leaves this process."""
-    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with suppress(OSError, ValueError), open("/sys/fs/cgroup/cpu.max") as limit:
-        quota, period = map(int, limit.read().split())
-        count = min(count or 1, -(-quota // period))
-    return count or 1
-
-
 class WorkerPool:
     """Each thread feeds one process, and starts another if that one dies."""
 

@@ -167,10 +167,10 @@ def set_arguments(kernel: cl.Kernel, *arguments: cl.Buffer | int) -> None:
         kernel.set_arg(index, np.uint32(argument) if isinstance(argument, int) else argument)
 
 
-def event_seconds(event: cl.Event, since: str, until: str) -> float:
-    """The time between two of an event's marks; 0 where the driver keeps none."""
+def event_seconds(event: cl.Event, since: str, until: str, last: cl.Event | None = None) -> float:
+    """From an event's mark to a later one, its own or `last`'s; 0 where the driver keeps none."""
     try:
-        return int(getattr(event.profile, until) - getattr(event.profile, since)) / 1e9
+        return int(getattr((last or event).profile, until) - getattr(event.profile, since)) / 1e9
     except cl.Error:
         return 0.0
 

@@ -26,7 +26,7 @@ def results_of(measurements: Sequence[Measurement], labels: Labels) -> Results:
         parsed.figures += [_figure(run, *row) for row in measurement.outcomes.items()]
     # There is no log, so the measurements themselves are the bytes that identify the source.
     source = document("<run>", repr(measurements).encode(), labels)._replace(
-        path=f"<run on {platform.node()} at {measurements[0].started.isoformat()}>",
+        path=f"<run {measurements[0].started:%Y-%m-%dT%H:%M:%SZ}>",
         warnings=tuple(_warnings(parsed.figures)),
     )
     return results_from_records(Recognised(parsed), source)

@@ -31,6 +31,8 @@ class Scope:
     max_size: int = MAX_SIZE
 
     def __post_init__(self) -> None:
+        if not isinstance(self.max_size, int):
+            raise BenchlabError(f"max_size is a number of bytes, not {self.max_size!r}")
         if self.tag_path is not None:
             check_tag_path(self.tag_path)
 

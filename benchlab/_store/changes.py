@@ -8,12 +8,13 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
-from benchlab._errors import BenchlabError, cause
+from benchlab._errors import BenchlabError, Diagnostic, cause
 from benchlab._reading.batch import Batch, Outcome, copy_of, failure
 from benchlab._reading.gather import Input, ReadOptions, gather
 from benchlab._reading.tally import Tally
 from benchlab._sources.discover import Document
 from benchlab._sources.globs import matches_any
+from benchlab._sources.labels import Labels
 from benchlab._sources.walk import is_store
 from benchlab._tables.folder import locked
 from benchlab._tables.labelling import relabelled
@@ -107,11 +108,25 @@ def _admit(contents: Contents, read: Outcome, new: Held, tally: Tally) -> Outcom
         contents.add(new)
     elif old:
         contents.replace(old, None if decision.original else _succeeding(old, new))
+    if old and not decision.original and (lost := _lost_labels(old.entry.labels, new.entry.labels)):
+        warning = Diagnostic("warning", read.name, None, f"its new labels replace {lost}")
+        read = read._replace(diagnostics=(*read.diagnostics, warning))
     if decision.state in ("new", "replaced"):
         tally.rows += new.entry.rows
     return (
         _outcome(read.name, decision) if decision.original else read._replace(state=decision.state)
     )
+
+
+def _lost_labels(old: Labels, new: Labels) -> str:
+    """Those that are dropped, and a date that is moved: seldom what a nightly job means to do."""
+    now = dict(new or old)
+    lost = (
+        pair
+        for pair in old
+        if pair[0] not in now or (pair[0] == "measured_at" and pair not in (new or old))
+    )
+    return ", ".join(map("=".join, lost))
 
 
 def _succeeding(old: Held, new: Held) -> Held:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ _FIGURE = (
     "driver",
     "measured_at",
 )
+_ROTATION = re.compile(r"(?:[.-]\d[\d-]*)?(?:\.(?:gz|bz2|xz|zst))?\Z")
 
 
 class Decision(NamedTuple):
@@ -43,6 +45,14 @@ class _Figures(NamedTuple):
 def _versions(contents: Contents, path: str) -> list[Held]:
     """Standard input and the runner's results have no path, so never replace each other."""
     return contents.at(path) if os.path.isabs(path) else []
+
+
+def _forerunners(contents: Contents, source: Document | Entry) -> list[Held]:
+    """What a file may have grown from: its versions, and for `a.log.1.gz` those of `a.log`."""
+    unrotated = _ROTATION.sub("", source.path, count=1)
+    rotated = _versions(contents, unrotated) if unrotated != source.path else []
+    alike = [held for held in rotated if source.labels in ((), held.entry.labels)]
+    return [*alike, *_versions(contents, source.path)]
 
 
 def _by_hash(contents: Contents, source: Document | Entry, revision: int | None) -> Decision | None:
@@ -70,7 +80,7 @@ def before_parsing(contents: Contents, document: Document) -> Decision | Documen
         return document if decision.replaces else decision
     beginnings = tuple(
         held.entry.sha256
-        for held in _versions(contents, document.path)
+        for held in _forerunners(contents, document)
         if hashlib.sha256(document.data[: held.entry.size]).hexdigest() == held.entry.sha256
     )
     return document._replace(earlier=beginnings) if beginnings else document
@@ -88,10 +98,11 @@ def decide(contents: Contents, new: Held) -> Decision:
 
 def _by_growth(contents: Contents, new: Held) -> Decision:
     entry, versions = new.entry, _versions(contents, new.entry.path)
-    if not versions:
-        return Decision("new")
-    grown = next((held for held in versions[::-1] if held.entry.sha256 in entry.earlier), None)
+    forerunners = reversed(_forerunners(contents, entry) if entry.earlier else [])
+    grown = next((held for held in forerunners if held.entry.sha256 in entry.earlier), None)
     if grown is None:
+        if not versions:
+            return Decision("new")
         # The store keeps no bytes, so from here on it compares figures.
         assert new.table is not None
         old = versions[-1]

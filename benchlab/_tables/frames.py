@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def file_name(source: str | None) -> str:
-    return os.path.basename((source or "").rpartition("!")[2]) or "unknown"
+    return os.path.basename(source or "") or "unknown"
 
 
 def labels(table: pa.Table) -> pa.ChunkedArray:

@@ -1,5 +1,6 @@
 """Reading the Parquet and Arrow files that benchlab wrote."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import groupby
@@ -47,7 +48,7 @@ def _conformed(table: pa.Table) -> pa.Table:
 def open_saved(name: str, data: bytes | None = None) -> Saved:
     """The file is held open, so its rows stay those of this moment if it is replaced."""
     with _reading():
-        file = pa.OSFile(name) if data is None else pa.BufferReader(data)
+        file = pa.OSFile(os.fsencode(name)) if data is None else pa.BufferReader(data)
         if file.read_at(4, 0) == b"PAR1":
             return _open_parquet(name, file)
         reader = pa.ipc.open_file(file)

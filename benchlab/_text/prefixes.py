@@ -19,7 +19,7 @@ _MARKS = tuple(
     re.compile(pattern, re.MULTILINE)
     for pattern in (
         r"^ *>(?: ?>)* ?",  # mail
-        r"^ *(?:#+|//+|%+|;+(?= )|REM(?= )|\*(?= )) ?",  # comments
+        r"^ *(?:#+|//+|;+(?= )|REM(?= )|\*(?= )) ?",  # comments
         r"^[^\t\n]+\t[^\t\n]+\t(?=\d{4}-\d\d-\d\dT)",  # the job and step of `gh run view --log`
         rf"^ *(?:\[{_TIME}\]|{_TIME}(?: [\w.-]+ [\w.-]+\[\d+\]:| \d\d[OE]\+?(?= ))?)"
         r":?(?: |$)",  # CI, the journal
@@ -62,7 +62,7 @@ def untangle(text: Text, markers: list[str], depth: int = 4) -> Iterator[Stream]
     spans = marked_spans(content, markers)
     beginnings = {content[start : min(end, start + 200)] for start, end in spans}
     found = set(map(_prefix_of, beginnings)) if depth else set()
-    mark = next((mark for mark in _MARKS if mark in found), None)
+    mark = next((m for m in _MARKS if m in found and _is_on_neighbours(m, content, spans)), None)
     if not mark and _LABEL in found and (labels := _stream_labels(content, spans)):
         for label, part in _by_label(text, labels):
             for stream in untangle(part, markers, depth - 1):
@@ -72,6 +72,17 @@ def untangle(text: Text, markers: list[str], depth: int = 4) -> Iterator[Stream]
         yield from untangle(text.rewritten(bare), markers, depth - 1)
     else:
         yield from diff.sides(text, markers)
+
+
+def _is_on_neighbours(mark: re.Pattern[str], content: str, spans: list[tuple[int, int]]) -> bool:
+    """A result without a unit has the line `> Higher Is Better`, which is no quotation."""
+    for start, end in spans:
+        if mark.match(content[start:end]):
+            above = content[max(start - 2000, 0) : start].rstrip("\n").rpartition("\n")[2]
+            below = content[end : end + 2000].lstrip("\n").partition("\n")[0]
+            if mark.match(above) or mark.match(below) or not (above or below):
+                return True
+    return False
 
 
 def _shape(line: str) -> list[str]:

@@ -228,3 +228,12 @@ def test_latest_says_when_it_guesses(write):
     frame = benchlab.compare([old, newer], write(clpeak_log(fp32=90)), latest=True)
     assert frame["verdict"][0] == "slower"
     assert frame.attrs["notes"][-1].startswith("With --latest, in base")
+
+
+def test_a_wrong_result_fails_its_case_and_another_invalid_figure_is_left_out():
+    def sweep(*endings):
+        rows = (f"M,lda,rocblas-us,norm_error\n{m},{m},{end}\n" for m, end in enumerate(endings, 1))
+        return benchlab.parse("".join(rows))
+
+    found = verdicts(sweep("5,0", "5,0", "5,0"), sweep("5,0", "1,nan", "-5,0"))
+    assert found == {"blas.time/lda=1,m=1": "same", "blas.time/lda=2,m=2": "failed"}

@@ -63,7 +63,7 @@ def test_a_mistake_is_a_message(cli, write, monkeypatch):
     ended = cli("query", "select valu from results", log)
     assert (ended.status, "valu" in ended.stderr) == (2, True)
     monkeypatch.setitem(sys.modules, "duckdb", None)
-    assert '".[sql]"' in cli("query", "select 1", log).stderr
+    assert '"benchlab[sql]"' in cli("query", "select 1", log).stderr
 
 
 def test_no_rows_and_a_plan_are_readable(cli, write):

@@ -186,3 +186,11 @@ def test_ctrl_c_leaves_the_output_as_it_was(tmp_path):
     process.send_signal(signal.SIGINT)
     assert (process.wait(), process.stderr.read().strip()) == (130, b"")
     assert (output.read_text(), list(tmp_path.glob(".*"))) == ("precious", [])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs names that are not Unicode")
+def test_a_path_that_is_not_unicode(cli, log):
+    os.rename(log, name := os.fsdecode(b"st\xe9.log"))
+    assert cli("import", name, "--into", f"{name}.store").status == 0
+    assert cli("import", name, "--into", f"{name}.store").stderr.startswith("0 new, 1 unchanged")
+    assert len(benchlab.read(f"{name}.store")) == 2

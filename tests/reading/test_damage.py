@@ -267,3 +267,9 @@ def test_old_rocblas_layouts_that_do_not_fit_their_header():
     geam = "transA,transB,M,rocblas-Gflops,us\nNT,8,5.5,9\n"
     trmm = "M, N, rocblas-Gflops (us) CPU-Gflops(us), norm-error\n8,8,50.2(41),2.1(900),1e-07\n"
     assert column(geam + trmm) == [5.5, 9e-6, 50.2, 41e-6]
+
+
+@pytest.mark.parametrize("unit", ["%", "#", "//"])
+def test_a_unit_that_looks_like_a_comment_mark(unit):
+    text = f"Foo 1.0\nAccuracy\n{unit} > Higher Is Better\na . 88.10 |=====\n"
+    assert (column(text, "unit"), column(text, "higher_is_better")) == ([unit], [True])

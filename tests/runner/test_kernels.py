@@ -5,7 +5,7 @@ from dataclasses import replace
 import pyopencl as cl
 import pytest
 
-from benchlab._runner import opencl, transfers
+from benchlab._runner import latency, opencl, transfers
 from benchlab._runner.buffers import MIB
 from benchlab._runner.child import run_test
 from benchlab._runner.timing import QUICK
@@ -111,3 +111,10 @@ def test_a_failed_allocation_is_halved_until_it_fits(open_bench, monkeypatch, ro
         assert outcome.context["buffer_bytes"] == str(32 * MIB)
     else:
         assert "INVALID_BUFFER_SIZE" in outcome.note
+
+
+def test_dispatch_latency_by_a_clock_that_counts_ticks_is_not_reported(open_bench, monkeypatch):
+    assert latency.measure_latency(open_bench(), "dispatch").samples
+    monkeypatch.setattr(latency, "event_seconds", lambda *marks: opencl.event_seconds(*marks) / 42)
+    with pytest.raises(opencl.Unsupported):
+        latency.measure_latency(open_bench(), "dispatch")

@@ -235,3 +235,18 @@ def test_a_star_forgets_within_one_folder(store, log):
     store.add(log.parent)
     assert store.forget(f"{log.parent}/*.log", dry_run=True) == [str(log)]
     assert len(store.forget(f"{log.parent}/**/*.log")) == 2
+
+
+def test_a_log_that_grew_and_was_then_rotated_doubles_no_row(store, log):
+    store.add(log.parent)
+    log.with_name("a.log.1.gz").write_bytes(gzip.compress((LOG + MORE).encode()))
+    log.write_text(clpeak_log(fp32=3, memory=2))
+    assert (store.add(log.parent).replaced, store.add(log.parent).unchanged) == (1, 2)
+    assert stored(store) == [50, 100, 6, 7, 2, 3]
+
+
+def test_labels_that_are_lost_get_a_warning(store, log):
+    store.add(log, tags={"system": "a", "site": "x"})
+    assert store.add(log, tags={"system": "b", "site": "x"}).diagnostics == []
+    (warning,) = store.add(log, tags={"site": "y"}).diagnostics
+    assert warning.message == "its new labels replace system=b"
