@@ -286,9 +286,7 @@ def parse(text: str) -> Parsed:
 FORMAT = Format(
     name="blas-bench",
     description="The console output of hipblas-bench, rocblas-bench and hipblaslt-bench",
-    markers=(
-        *("-Gflops", "-GB/s", "-GFLOPS", "-gflops", "blas-us", "blas(us)", ",us", "-bench "),
-        *("Query device", "** On entry to"),
-    ),
+    markers=("-Gflops", ",us", "-bench ", "Query device", "** On entry to"),
+    hints=("blas", "-GFLOPS"),  # rare headers, or respelled
     parse=parse,
 )

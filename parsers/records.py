@@ -96,7 +96,7 @@ class ParseError(Exception):
         self.line = line
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Format:
     """One form of one tool's output.
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from operator import attrgetter
 from typing import NamedTuple
 
 from benchlab.parsers.records import Figure, Run
@@ -19,6 +20,8 @@ class Verdict(NamedTuple):
 
 OK = Verdict("ok", (), None)
 
+_tool_of, _case_of = attrgetter("run.tool"), attrgetter("case")
+
 
 class Rows(NamedTuple):
     """Lists that run beside `figures`. Most rows are plainly OK, and have no verdict."""
@@ -31,7 +34,7 @@ class Rows(NamedTuple):
 
 
 def normalize(figures: list[Figure]) -> Rows:
-    kinds = [kind_of(figure.run.tool, figure.case) for figure in figures]
+    kinds = list(map(kind_of, map(_tool_of, figures), map(_case_of, figures)))
     rows = Rows(figures, kinds, [], {}, {})
     peaks: dict[Run, dict[str, list[tuple[float, int]]]] = defaultdict(lambda: defaultdict(list))
     add_value = rows.values.append

@@ -45,10 +45,11 @@ class Chooser:
 
     def parse(self, text: Text, markers: list[str]) -> list[Found]:
         present = set(markers)
-        hinted = [f for f in self.formats if self.forced or _is_marked(f, present, text.content)]
-        document = self.claimant(text.content, hinted)
+        marked = [f for f in self.formats if self.forced or not present.isdisjoint(f.markers)]
+        document = self.claimant(text.content, marked)
         if document and _is_one_document(text.content):
             return [self._document(document, text)]
+        hinted = [f for f in self.formats if f in marked or _is_hinted(f, text.content)]
         logs = self._logs([form for form in hinted if not form.claims], text, markers)
         with_figures = [found for found in logs if found.parsed.figures]
         if not with_figures:  # some documents have no word of their own
@@ -85,9 +86,7 @@ def chooser_for(format: str | None) -> Chooser:
     return Chooser(format)
 
 
-def _is_marked(form: Format, markers: set[str], content: str) -> bool:
-    if not markers.isdisjoint(form.markers):
-        return True
+def _is_hinted(form: Format, content: str) -> bool:
     return bool(form.hints) and any(_rarest(h) in content and h in content for h in form.hints)
 
 

@@ -14,9 +14,9 @@ from benchlab._sources.discover import Document
 from .batch import Batch, Outcome, failed_batch, read_batch
 from .workers import WorkerPool
 
-_CHUNK_BYTES = 2**20
+_CHUNK_BYTES = 2**21
 _CHUNK_FILES = 512
-_SMALL_JOB = 4  # chunks: about the work that starting the workers would cost
+_SMALL_JOB = 3  # chunks: about the work that starting the workers would cost
 _MOST_PENDING_BYTES = 2**27
 
 
@@ -52,7 +52,7 @@ def read_all(
         if jobs > 1 and sum(map(_is_work, ahead)) >= _SMALL_JOB:
             first = (ahead.popleft() for _ in range(len(ahead)))
             yield from _in_pool(WorkerPool(jobs), chain(first, chunks), format)
-        elif jobs == 1 or not _is_work(chunk) or _size(chunk) > _CHUNK_BYTES * _SMALL_JOB * 8:
+        elif jobs == 1 or not _is_work(chunk) or _size(chunk) > _CHUNK_BYTES * _SMALL_JOB * 5:
             yield from _here(ahead, format)
     yield from _here(ahead, format)
 

@@ -44,7 +44,8 @@ class _Figures(NamedTuple):
 
 def _versions(contents: Contents, path: str) -> list[Held]:
     """Standard input and the runner's results have no path, so never replace each other."""
-    return contents.at(path) if os.path.isabs(path) else []
+    versions = contents.at(path)
+    return versions if versions and os.path.isabs(path) else []
 
 
 def _forerunners(contents: Contents, source: Document | Entry) -> list[Held]:

@@ -2,7 +2,9 @@
 
 from array import array
 from collections.abc import Sequence
-from itertools import accumulate
+from contextlib import suppress
+from itertools import accumulate, repeat
+from operator import is_not
 from typing import Any
 
 import pyarrow as pa
@@ -12,18 +14,25 @@ _TYPE_CODES = {pa.int32(): "i", pa.int64(): "q", pa.float64(): "d", pa.timestamp
 
 def build(values: Sequence[Any], of_type: pa.DataType) -> pa.Array:
     """None becomes null. Times are given in microseconds."""
+    if code := _TYPE_CODES.get(of_type):
+        with suppress(TypeError):  # a None: looking for one first would take as long again
+            return pa.Array.from_buffers(
+                of_type, len(values), [None, pa.py_buffer(array(code, values))]
+            )
+    elif of_type == pa.string():
+        with suppress(TypeError):
+            return pa.Array.from_buffers(of_type, len(values), [None, *_strings(values)])
     nulls = values.count(None)
     if nulls == len(values):
         return pa.nulls(nulls, of_type)
-    valid = _bitmap([value is not None for value in values]) if nulls else None
+    valid = _bitmap(bytes(map(is_not, values, repeat(None))))
     children = None
-    if code := _TYPE_CODES.get(of_type):
-        numbers = [0 if value is None else value for value in values] if nulls else values
-        buffers = [pa.py_buffer(array(code, numbers))]
+    if code:
+        buffers = [pa.py_buffer(array(code, [0 if value is None else value for value in values]))]
     elif of_type == pa.bool_():
-        buffers = [_bitmap(list(map(bool, values)))]
+        buffers = [_bitmap(bytes(map(bool, values)))]
     elif of_type == pa.string():
-        buffers = _strings([value or "" for value in values] if nulls else values)
+        buffers = _strings([value or "" for value in values])
     else:
         lists = [value or () for value in values]
         buffers = [_offsets(lists)]
@@ -47,9 +56,9 @@ def _strings(texts: Sequence[str]) -> list[pa.Buffer]:
 
 
 def _offsets(items: Sequence[Any]) -> pa.Buffer:
-    return pa.py_buffer(array("i", accumulate(map(len, items), initial=0)))
+    return pa.py_buffer(array("i", list(accumulate(map(len, items), initial=0))))
 
 
-def _bitmap(flags: list[bool]) -> pa.Buffer:
-    digits = bytes(flags[::-1]).translate(bytes.maketrans(b"\0\1", b"01"))
+def _bitmap(flags: bytes) -> pa.Buffer:
+    digits = flags[::-1].translate(bytes.maketrans(b"\0\1", b"01"))
     return pa.py_buffer(int(digits, 2).to_bytes((len(flags) + 7) // 8, "little"))

@@ -26,6 +26,7 @@ EXTENSIONS = {
     ".md": "markdown",
 }
 ROW_GROUP = 2**17
+_PRUNING_COLUMNS = ["system", "device", "metric", "status", "tool", "measured_at"]
 _TEXT_BATCH = 4096  # rows that are Python objects at one time
 
 
@@ -59,7 +60,9 @@ def _parquet(
     schema: pa.Schema, tables: Iterable[pa.Table], sink: IO[bytes], footer: Footer
 ) -> None:
     # Without Arrow's schema in the file, readers see plain strings where ours are coded.
-    with pq.ParquetWriter(sink, schema, compression="zstd", store_schema=False) as writer:
+    with pq.ParquetWriter(
+        sink, schema, compression="zstd", store_schema=False, write_statistics=_PRUNING_COLUMNS
+    ) as writer:
         for group in _row_groups(tables):
             writer.write_table(group)
         writer.add_key_value_metadata(footer())

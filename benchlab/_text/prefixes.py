@@ -70,8 +70,10 @@ def untangle(text: Text, markers: list[str], depth: int = 4) -> Iterator[Stream]
     elif mark := mark or (_shared_prefix(content, spans, markers) if depth else None):
         bare = "\n".join([line.rstrip(" ") for line in mark.sub("", content).split("\n")])
         yield from untangle(text.rewritten(bare), markers, depth - 1)
-    else:
+    elif any(beginning[0] in " +-" for beginning in beginnings):
         yield from diff.sides(text, markers)
+    else:
+        yield Stream(text)
 
 
 def _is_on_neighbours(mark: re.Pattern[str], content: str, spans: list[tuple[int, int]]) -> bool:
