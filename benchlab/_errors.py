@@ -35,5 +35,6 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise BenchlabError(
-            f'this needs {module}, which is not installed. Run: {sys.executable} -m pip install "benchlab[{extra}]"'
+            f"this needs {module}, which is not installed. "
+            f'Run: {sys.executable} -m pip install "benchlab[{extra}]"'
         ) from error

@@ -149,9 +149,9 @@ def arguments_of(layout: Layout, front: str, tool: str, echo: Echo) -> Arguments
     if len(cells) != len(layout.arguments):
         raise Misfit(_count_differs(layout, len(cells) + len(layout.results)))
     params, context, sizes = [], {}, {}
-    shape = tuple(cell.lstrip("-")[:1].isdigit() for cell in cells)
-    for name, cell, is_numeric in zip(layout.arguments, cells, shape, strict=True):
-        role = _role(name)
+    shape = tuple([cell.lstrip("-")[:1].isdigit() for cell in cells])
+    roles = map(_role, layout.arguments)
+    for name, role, cell, is_numeric in zip(layout.arguments, roles, cells, shape, strict=True):
         if (role == "size" and cell[:1].isalpha()) or (role == "mode" and is_numeric):
             raise Misfit(f"'{cell}' cannot be its {name}")
         if role == "size":

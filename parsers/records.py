@@ -123,11 +123,13 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 def flat_json(pairs: Iterable[tuple[str, str]]) -> str | None:
     """One flat JSON object, or None if empty. A repeated name becomes `lda_2`."""
-    members: dict[str, str] = {}
-    for name, value in pairs:
-        key, count = name, 1
-        while key in members:
-            count += 1
-            key = f"{name}_{count}"
-        members[key] = value
+    members = dict(listed := list(pairs))
+    if len(members) < len(listed):
+        members = {}
+        for name, value in listed:
+            key, count = name, 1
+            while key in members:
+                count += 1
+                key = f"{name}_{count}"
+            members[key] = value
     return _encode(members) if members else None

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from sys import float_info
-from typing import NamedTuple
 
 from benchlab.parsers.records import Case
 
@@ -30,7 +29,8 @@ KIND_COLUMNS = (
 _RATES = ("GFLOP/s", "GOP/s", "GB/s", "GTexel/s")
 
 
-class Quantity(NamedTuple):
+@dataclass(slots=True)
+class Quantity:
     """What a metric and a printed unit come to. Few differ, even among a sweep's many cases."""
 
     metric: str | None

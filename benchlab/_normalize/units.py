@@ -13,8 +13,9 @@ class Unit(NamedTuple):
 
     def convert(self, printed: str) -> float:
         """Moves the decimal point in the text, so that 16.597e3 is exactly 16597.0."""
+        _, power, factor = self
         try:
-            return float(f"{printed}e{self.power}" if self.power else printed) * self.factor
+            return float(f"{printed}e{power}" if power else printed) * factor
         except ValueError:
             digits, _, exponent = printed.lower().partition("e")
         try:

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import CancelledError
 from contextlib import closing
 from itertools import chain
 from typing import Any, NamedTuple, Protocol
@@ -12,7 +11,6 @@ from benchlab._errors import cause
 from benchlab._sources.discover import Document
 
 from .batch import Batch, Outcome, failed_batch, read_batch
-from .workers import WorkerPool
 
 _CHUNK_BYTES = 2**21
 _CHUNK_FILES = 512
@@ -50,6 +48,8 @@ def read_all(
     for chunk in chunks:
         ahead.append(chunk)
         if jobs > 1 and sum(map(_is_work, ahead)) >= _SMALL_JOB:
+            from .workers import WorkerPool
+
             first = (ahead.popleft() for _ in range(len(ahead)))
             yield from _in_pool(WorkerPool(jobs), chain(first, chunks), format)
         elif jobs == 1 or not _is_work(chunk) or _size(chunk) > _CHUNK_BYTES * _SMALL_JOB * 5:
@@ -111,6 +111,6 @@ def _result(chunk: _Chunk | Batch, future: Any, format: str | None) -> Batch:
         return read_batch(chunk.items, format)
     try:
         batch: Batch = future.result()
-    except (Exception, CancelledError) as error:
+    except Exception as error:
         return failed_batch(chunk.items, f"the worker that was reading it died: {cause(error)}")
     return batch

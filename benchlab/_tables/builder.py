@@ -1,6 +1,7 @@
 """From normalized rows to a compact table: each fact is held once, and Arrow broadcasts it."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
@@ -22,6 +23,7 @@ _FACTS = (
 )
 _RUN_COLUMNS = (*_FACTS, "run_id", "tags", "source", "source_sha256", "source_modified", "format")
 _facts = attrgetter(*_FACTS)
+_run_and_context, _uses_device = attrgetter("run", "context"), attrgetter("uses_device")
 
 
 class TableBuilder:
@@ -61,27 +63,21 @@ class TableBuilder:
     def _add_settings(self, rows: Rows, document: Document, formats: Mapping[Run, str]) -> None:
         runs: dict[Run, _RunCells] = {}
         encoded: dict[int, str | None] = {}
-        run = context = uses_device = None
-        setting = 0
-        for figure, kind in zip(rows.figures, rows.kinds, strict=True):
-            if (
-                figure.run is not run
-                or figure.context is not context
-                or kind.uses_device is not uses_device
-            ):
-                run, context, uses_device = figure.run, figure.context, kind.uses_device
-                if run not in runs:
-                    runs[run] = _RunCells(run, len(runs), document, formats.get(run))
-                cells = runs[run]
-                if uses_device not in cells.codes:
-                    cells.codes[uses_device] = len(self._runs)
-                    self._runs.append(cells.row(uses_device))
-                if id(context) not in encoded:
-                    encoded[id(context)] = flat_json((context or {}).items())
-                setting = len(self._contexts)
-                self._contexts.append(cells.context_with(context, encoded[id(context)]))
-                self._run_codes.append(cells.codes[uses_device])
-            self._setting_codes.append(setting)
+        settings = zip(
+            map(_run_and_context, rows.figures), map(_uses_device, rows.kinds), strict=True
+        )
+        for ((run, context), uses_device), neighbours in groupby(settings):
+            if run not in runs:
+                runs[run] = _RunCells(run, len(runs), document, formats.get(run))
+            cells = runs[run]
+            if uses_device not in cells.codes:
+                cells.codes[uses_device] = len(self._runs)
+                self._runs.append(cells.row(uses_device))
+            if id(context) not in encoded:
+                encoded[id(context)] = flat_json(context.items()) if context else None
+            self._setting_codes += [len(self._contexts)] * len(list(neighbours))
+            self._contexts.append(cells.context_with(context, encoded[id(context)]))
+            self._run_codes.append(cells.codes[uses_device])
 
     def table(self) -> pa.Table:
         count = len(self._values)

@@ -40,20 +40,20 @@ def _data_type(printed: str | None) -> str | None:
 @lru_cache(maxsize=64)  # a row's rate, bandwidth and time come one after the other
 def _arguments(params: str | None, data_type: str | None) -> str:
     """The arguments without what changed from release to release: order, case and spelling."""
-    pairs = []
-    for name, value in json.loads(params or "{}").items():
-        name = _plain_name(name)
-        if name in _TYPE_COLUMNS:
-            value = _data_type(value)
-            if value == data_type:
-                continue
-        elif name in ("alpha", "beta") and "(" in value:
-            value = value.strip("'").replace(" ", "").replace(",", ":")
-        pairs.append(f"{name}={value}")
-    return ",".join(sorted(pairs))
+    pairs = [_argument(*pair, data_type) for pair in json.loads(params or "{}").items()]
+    return ",".join(sorted(filter(None, pairs)))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
+def _argument(printed_name: str, value: str, data_type: str | None) -> str | None:
+    name = _plain_name(printed_name)
+    if name in _TYPE_COLUMNS:
+        return None if _data_type(value) == data_type else f"{name}={_data_type(value)}"
+    if name in ("alpha", "beta") and "(" in value:
+        value = value.strip("'").replace(" ", "").replace(",", ":")
+    return f"{name}={value}"
+
+
 def _plain_name(name: str) -> str:
     name = name.lower().removesuffix("_option")
     return f"stride_{name[6:].lstrip('_')}" if name.startswith("stride") and name[6:] else name
