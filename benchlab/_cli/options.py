@@ -30,7 +30,7 @@ def _format_names() -> list[str]:
 Sources = Annotated[
     list[str],
     typer.Argument(
-        metavar="SOURCE",
+        metavar="SOURCE...",
         help="Logs, folders, globs, archives, - for stdin, or benchlab's tables and stores.",
         show_default=False,
     ),

@@ -63,7 +63,7 @@ def forget(
     store: Annotated[Path, typer.Argument(metavar="STORE", help="The store's folder.")],
     globs: Annotated[
         list[str] | None,
-        typer.Argument(metavar="PATH_GLOB", help="Files, folders or globs, as imported."),
+        typer.Argument(metavar="PATH_GLOB...", help="Files, folders or globs, as imported."),
     ] = None,
     where: Annotated[
         list[str] | None,
