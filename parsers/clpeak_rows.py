@@ -13,7 +13,7 @@ _TIME_UNITS = ("s", "ms", "us", "µs", "\u03bcs", "ns")
 _LABELS = ("float", "double", "half", "int", "char", "short", "dispatch", "roundtrip")
 _TITLE_WORDS = ("compute", "bandwidth", "latency", "GEMM", "mma", "MMA", "matrix", "Atomic")
 _TITLED = re.compile(r"(\w[^(\n]{0,80}(?:\([^()]*\)[^(\n]*){0,3}) \(([GT](?:BPS|FLOPS|I?OPS))\)")
-_FIGURE = re.compile(r"(\w+) ?[:=] ?\W{0,2}\d+\.\d\d\b")
+_FIGURE = re.compile(r"\b(\w{1,40}) ?[:=] ?\W{0,2}\d{1,20}\.\d\d\b")
 
 
 class Printed(NamedTuple):

@@ -99,7 +99,7 @@ def _shared_prefix(
     """Any other logger's prefix: the same beginning on each marked line and the line below it."""
     shared: list[str] | None = None
     for start, end in spans:
-        line = content[start : min(end, start + 200)].lstrip(" ")
+        line = content[start:end].lstrip(" ")[:200] or " "
         below = content[end + 1 : end + 200].partition("\n")[0].lstrip(" ") or line
         # Boxes, documents and diffs begin their lines alike too.
         is_alike = line[0] == below[0] or (line[0].isdigit() and below[0].isdigit())

@@ -273,3 +273,7 @@ def test_old_rocblas_layouts_that_do_not_fit_their_header():
 def test_a_unit_that_looks_like_a_comment_mark(unit):
     text = f"Foo 1.0\nAccuracy\n{unit} > Higher Is Better\na . 88.10 |=====\n"
     assert (column(text, "unit"), column(text, "higher_is_better")) == ([unit], [True])
+
+
+def test_a_log_indented_very_far():
+    assert column(textwrap.indent(LOG, " " * 300)) == [50, 100]
