@@ -56,7 +56,7 @@ def holds_rows(line: str) -> bool:
 
 def title_in(line: str) -> tuple[str, str] | None:
     """The title and unit in a line that has something else in it too."""
-    match = _TITLED.search(line[:300])
+    match = _TITLED.search(line[:300]) if "S)" in line else None
     return (match[1], match[2]) if match else None
 
 

@@ -7,6 +7,7 @@ import shlex
 import signal
 import subprocess
 import sys
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -69,8 +70,9 @@ def test_a_timeout_keeps_rows_and_log(tmp_path):
 def test_a_signal_that_comes_twice_ends_the_tool_and_keeps_its_rows(tmp_path, name):
     number, path, pid = signal.Signals[name], tmp_path / "out.arrow", tmp_path / "pid"
     asked = tmp_path / "asked"
-    os.mkfifo(asked)
-    stubborn = 'trap \'echo > "$2"\' TERM; echo $$ > "$1"; printf %s "$3"; sleep 20; sleep 20'
+    # A shell runs its trap only between commands, so each sleep is short.
+    stubborn = 'trap \'echo > "$2"\' TERM; echo $$ > "$1"; printf %s "$3"; '
+    stubborn += "for i in $(seq 400); do sleep 0.1; done"
     with subprocess.Popen(
         [*COMMAND, "run", "-o", path, "--", "sh", "-c", stubborn, "sh", pid, asked, LOG],
         stderr=subprocess.PIPE,
@@ -78,7 +80,8 @@ def test_a_signal_that_comes_twice_ends_the_tool_and_keeps_its_rows(tmp_path, na
     ) as process:
         process.stderr.read(len(LOG))
         process.send_signal(number)
-        asked.read_text()
+        while not asked.exists() and process.poll() is None:
+            time.sleep(0.01)
         process.send_signal(number)
         assert b"was interrupted" in process.stderr.read()
     assert (process.returncode, len(benchlab.read(path))) == (3, 2)
