@@ -1,22 +1,35 @@
 """Small pandas idioms that the analyses share."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 _PART_ROWS = 500_000  # grouping needs about 100 bytes a row, so larger frames go in parts
 
 
-def grouped(frame: pd.DataFrame, *columns: str) -> Any:
-    """`groupby` in order of first appearance, in which null is a key like any other.
+def _keys(frame: pd.DataFrame, columns: Sequence[str]) -> list["pd.Series[Any]"]:
+    """These columns as pandas groups by them fastest.
 
-    A categorical is grouped by its codes: pandas would else check all of its texts each time.
+    A categorical is given by its codes: pandas would else check all of its texts each time.
+    A column of one value is left out, and in a fleet of like machines that is most of them.
     """
     keys = [frame[name] for name in columns]
-    codes = [key.cat.codes if key.dtype == "category" else key for key in keys]
-    return frame.groupby(codes, dropna=False, sort=False)
+    keys = [key.cat.codes if key.dtype == "category" else key for key in keys]
+    return [key for key in keys if not _is_one_number(key)] or keys[:1]
+
+
+def _is_one_number(column: "pd.Series[Any]") -> bool:
+    if column.dtype.kind not in "biuf" or column.empty:
+        return False
+    return bool(column.isna().all() if column.hasnans else column.min() == column.max())
+
+
+def grouped(frame: pd.DataFrame, *columns: str) -> Any:
+    """`groupby` in order of first appearance, in which null is a key like any other."""
+    return frame.groupby(_keys(frame, columns), dropna=False, sort=False)
 
 
 def group_numbers(frame: pd.DataFrame, *columns: str) -> "pd.Series[int]":
@@ -36,21 +49,37 @@ def best_of(figures: pd.DataFrame, *columns: str) -> pd.DataFrame:
     return figures.take(grouped(scored, *columns)["score"].idxmax())
 
 
+def is_best_of_run(
+    figures: pd.DataFrame, among: "pd.Series[bool]", *columns: str
+) -> "pd.Series[bool]":
+    """Marks what `best_of` takes among some figures, by run and these columns, in little memory."""
+    needed = figures[["run", *columns, "value", "sign", "ok"]].reset_index(drop=True)
+    marks = np.zeros(len(figures), bool)
+    for part in in_parts(needed, needed["run"], only=among.set_axis(needed.index)):
+        marks[best_of(part, "run", *columns).index] = True
+    return pd.Series(marks, figures.index, bool)
+
+
 def distinct(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """`drop_duplicates` in little memory: the first row of each group."""
+
+    def firsts(part: pd.DataFrame) -> pd.DataFrame:
+        return part[~pd.DataFrame(dict(enumerate(_keys(part, columns))), copy=False).duplicated()]
+
     starts = range(0, max(len(frame), 1), _PART_ROWS)
-    firsts = (frame.iloc[at : at + _PART_ROWS].drop_duplicates(list(columns)) for at in starts)
-    return pd.concat(firsts).drop_duplicates(list(columns))
+    return firsts(pd.concat(firsts(frame.iloc[at : at + _PART_ROWS]) for at in starts))
 
 
-def in_parts(figures: pd.DataFrame, by: "pd.Series[int]") -> Iterator[pd.DataFrame]:
-    """The figures in parts of a modest size. Those with one number in `by` stay together."""
+def in_parts(
+    figures: pd.DataFrame, by: "pd.Series[int]", only: "pd.Series[bool] | None" = None
+) -> Iterator[pd.DataFrame]:
+    """The figures, or `only` some, in parts of a modest size. Equal numbers in `by` share one."""
     if len(figures) <= _PART_ROWS:
-        yield figures
+        yield figures if only is None else figures[only]
         return
     parts = by // max(int(by.max()) * _PART_ROWS // len(figures), 1)
     for part in parts.unique():
-        yield figures[parts == part]
+        yield figures[parts == part if only is None else only & (parts == part)]
 
 
 def is_on_both_sides(frame: pd.DataFrame, *columns: str) -> "pd.Series[bool]":
@@ -77,6 +106,17 @@ def renamed(column: "pd.Series[Any]", rename: Callable[[str], str]) -> "pd.Serie
 def by_run(figures: pd.DataFrame, of_runs: "pd.Series[Any]") -> "pd.Series[Any]":
     """Each figure's cell of a column of `Rows.runs`: `map`, in a fraction of the memory."""
     return pd.Series(of_runs.array[figures["run"].to_numpy()], figures.index, copy=False)
+
+
+def with_facts(figures: pd.DataFrame, runs: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """The figures, with these columns of their runs."""
+    return figures.assign(**{name: by_run(figures, runs[name]) for name in columns})
+
+
+def with_plain_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """pandas 3 holds column names in Arrow, which doubles the time to add or choose a column."""
+    frame.columns = frame.columns.astype(object)
+    return frame
 
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:

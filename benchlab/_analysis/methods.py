@@ -10,6 +10,7 @@ from .idioms import distinct
 from .rows import Rows
 
 METHOD_COLUMNS = ("vector_width", "statistic")
+BEST_COLUMNS = ("tool", "metric", "test", "ok", "is_peak")  # that `methods` reads of `best`
 
 
 class Method(NamedTuple):
@@ -27,7 +28,7 @@ def examples(figures: pd.DataFrame) -> "pd.Series[bool]":
 
 def methods(rows: Rows, best: pd.DataFrame) -> dict[str, Method]:
     """Each tool's method, for the peaks among `best`. Empty if one tool measured them all."""
-    best = distinct(best, "tool", "metric", "test", "ok")
+    best = distinct(best, *BEST_COLUMNS)
     best = best[best["ok"] & best["is_peak"]]
     tools = best["tool"].dropna().unique()
     if len(tools) < 2:

@@ -9,7 +9,7 @@ from benchlab._normalize.metrics import COLLECTIVE_METRICS, METRICS, WORKLOAD_TI
 
 from .cards import card_runs
 from .collectives import best_collectives
-from .idioms import best_of, grouped, in_parts
+from .idioms import best_of, grouped, is_best_of_run
 from .methods import METHOD_COLUMNS, examples
 from .rows import Rows
 from .scan import Needs
@@ -55,25 +55,17 @@ def overview(rows: Rows) -> Overview:
     measured = [metric for metric in METRICS if metric in present]
     headlines = [metric for metric in HEADLINES if metric in present]
     metrics = headlines if len(headlines) > 1 else measured
+    is_shown = figures["is_peak"] & figures["metric"].isin(metrics)
     is_swept = figures["is_workload"] & figures["metric"].isin(METRICS)
     return Overview(
         rows,
         metrics,
         other_metrics=[metric for metric in measured if metric not in metrics],
-        is_best_peak=_is_best_peak(figures, metrics),
+        is_best_peak=is_best_of_run(figures, is_shown, "metric"),
         sweeps=_best_cases(rows, figures[is_swept & ~figures["metric"].isin(COLLECTIVE_METRICS)]),
         collectives=best_collectives(rows),
         tests=best_of(figures[~figures["is_peak"] & ~is_swept], "run", "case"),
     )
-
-
-def _is_best_peak(figures: pd.DataFrame, metrics: list[str]) -> "pd.Series[bool]":
-    is_best = pd.Series(False, figures.index)
-    needed = figures[["run", "metric", "value", "sign", "ok", "is_peak"]]
-    for part in in_parts(needed, figures["run"]):
-        peaks = part[part["is_peak"] & part["metric"].isin(metrics)]
-        is_best[best_of(peaks, "run", "metric").index] = True
-    return is_best
 
 
 def _best_cases(rows: Rows, figures: pd.DataFrame) -> pd.DataFrame:

@@ -81,8 +81,7 @@ def _workloads(rows: Rows) -> pd.DataFrame:
     figures = rows.figures
     timed = figures.loc[figures["is_workload"], ["run", "test", "data_type", "params"]]
     timed = timed.drop_duplicates("run")
-    if len(timed):
-        timed = timed[~timed["run"].isin(figures.loc[figures["is_peak"], "run"].unique())]
+    timed = timed[~by_run(timed, rows.has_any(figures["is_peak"]))]
     timed = rows.with_facts(timed, "source").set_index("run")
     # Where a sweep names no function, its file's name stands for one.
     files = renamed(timed["source"].cat.remove_unused_categories(), file_name)

@@ -1,16 +1,18 @@
 """What was read, as the analyses take it: narrow figures, and each run's facts held once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from benchlab._tables.compact import CODED_TEXT
 from benchlab._tables.empty_logs import EmptyLog
 
-from .idioms import by_run, group_numbers
+from .idioms import by_run, group_numbers, with_facts, with_plain_labels
 
+_BLOCK_ROWS = 1_000_000
 _DESCRIBING = [
     *("system", "card", "address", "backend", "platform", "driver", "device_index"),
     *("measured_at", "source", "model"),
@@ -46,8 +48,13 @@ class Rows(NamedTuple):
     empty_logs: Sequence[EmptyLog] = ()
 
     def with_facts(self, figures: pd.DataFrame, *columns: str) -> pd.DataFrame:
-        """The figures, with these columns of their runs."""
-        return figures.assign(**{name: by_run(figures, self.runs[name]) for name in columns})
+        return with_facts(figures, self.runs, *columns)
+
+    def has_any(self, is_chosen: "pd.Series[bool]") -> "pd.Series[bool]":
+        """Marks the runs that have one of the chosen figures."""
+        marks = np.zeros(len(self.runs), bool)
+        marks[self.figures["run"].to_numpy()[is_chosen]] = True
+        return pd.Series(marks, self.runs.index, bool)
 
     def run_groups(self, figures: pd.DataFrame, *columns: str) -> "pd.Series[int]":
         """A number for each figure, equal where their runs agree in these columns."""
@@ -70,6 +77,18 @@ class Rows(NamedTuple):
         return rows._replace(runs=self.runs[is_kept].reset_index(drop=True))
 
 
+def append_batch(batches: list[Rows], batch: Rows) -> None:
+    """Append it, and join the small batches at the end once they make a large block.
+
+    Many small arrays that are freed at once leave holes in the heap that no large one fits. A scan
+    would then need twice the addresses, which is what `ulimit -v` counts.
+    """
+    batches.append(batch)
+    small = list(takewhile(lambda each: len(each.figures) < _BLOCK_ROWS, reversed(batches)))
+    if sum(len(each.figures) for each in small) >= _BLOCK_ROWS:
+        batches[-len(small) :] = [concatenated(small[::-1])]
+
+
 def concatenated(parts: Sequence[Rows]) -> Rows:
     """Join parts end to end. They are emptied on the way, so that no figure is held twice."""
     findings, samples, run_count, figure_count = [], [], 0, 0
@@ -90,17 +109,27 @@ def _renumbered(items: "pd.Series[Any]", figures: pd.DataFrame) -> "pd.Series[An
 
 def _drained(frames: list[pd.DataFrame]) -> pd.DataFrame:
     """Concatenate frames, taking each column out of them in turn. Categoricals stay so."""
-    columns: dict[str, Any] = {}
-    for name in list(frames[0].columns):
-        parts = [frame.pop(name) for frame in frames]
-        if isinstance(parts[0].dtype, pd.CategoricalDtype):
-            # Arrow unites many categories several times faster than `union_categoricals`.
-            chunks = [pa.array(part).cast(CODED_TEXT) for part in parts]
-            columns[name] = pa.chunked_array(chunks).to_pandas()
-        elif isinstance(parts[0].dtype, pd.StringDtype):
-            # Arrow would else join the chunks anew each time that rows are taken.
-            joined = pa.table({name: pd.concat(parts)})[name].combine_chunks()
-            columns[name] = pd.Series(joined, dtype=parts[0].dtype)
-        else:
-            columns[name] = pd.concat(parts, ignore_index=True)
-    return pd.DataFrame(columns, copy=False)
+    joined = {name: _joined([frame.pop(name) for frame in frames]) for name in frames[0].columns}
+    return with_plain_labels(pd.DataFrame(joined, copy=False))
+
+
+def _joined(parts: list["pd.Series[Any]"]) -> "pd.Series[Any]":
+    if isinstance(parts[0].dtype, pd.CategoricalDtype):
+        return pd.concat(_with_shared_categories(parts), ignore_index=True)
+    joined = pd.concat(parts, ignore_index=True)
+    if isinstance(joined.dtype, pd.StringDtype):
+        # Arrow would else join the chunks anew each time that rows are taken.
+        return pd.Series(pa.table({"text": joined})["text"].combine_chunks(), dtype=joined.dtype)
+    return joined
+
+
+def _with_shared_categories(parts: list["pd.Series[Any]"]) -> Iterator["pd.Series[Any]"]:
+    """Arrow matches the texts, in a third of the time that `union_categoricals` takes for many."""
+    texts = [pa.array(part.cat.categories, pa.large_string()) for part in parts]
+    coded = pa.concat_arrays(texts).dictionary_encode()
+    shared = pd.CategoricalDtype(coded.dictionary.to_pandas())
+    ends = np.cumsum([len(own) for own in texts])
+    for part, codes in zip(parts, np.split(coded.indices.to_numpy(), ends[:-1]), strict=True):
+        # A null's code, -1, takes the null that is added at the end.
+        own = pd.Categorical.from_codes(np.append(codes, -1), dtype=shared)
+        yield pd.Series(own.take(part.cat.codes.to_numpy()))

@@ -18,12 +18,12 @@ from benchlab._schema import SCHEMA
 from benchlab._tables.cards import addresses, card_tags, cards, context_fact, hosts
 from benchlab._tables.empty_logs import empty_logs
 from benchlab._tables.frames import labels
-from benchlab._tables.models import descriptions, models, product_of
+from benchlab._tables.models import descriptions, models_of, product_of
 from benchlab._tables.selection import Selection
 from benchlab._tables.where import Filter
 
-from .idioms import by_run, group_numbers, matches, renamed
-from .rows import Rows, concatenated
+from .idioms import by_run, group_numbers, matches, renamed, with_plain_labels
+from .rows import Rows, append_batch, concatenated
 
 # Extra columns of a figure that come from its `context`, each from the first fact that it has.
 SOLUTION, CANDIDATE = "solution", "candidate"
@@ -79,7 +79,10 @@ def scanned(
     tables: Iterable[pa.Table], stream: RowStream, selection: Selection, needs: Needs
 ) -> Rows:
     """`scan`, for a caller that looks at the stream's tables on their way."""
-    batches = [batch_of(table, needs, selection.devices) for table in tables if table.num_rows]
+    batches: list[Rows] = []
+    for table in tables:
+        if table.num_rows:
+            append_batch(batches, batch_of(table, needs, selection.devices))
     if not batches:
         raise BenchlabError("no row meets --where" if selection.filter else "there are no results")
     return rows_of(batches)._replace(empty_logs=empty_logs(stream.entries, selection.filter))
@@ -129,12 +132,13 @@ def _runs(runs: pa.Table, devices: Devices) -> pd.DataFrame:
     texts["hosts"] = hosts
     for name, derive in texts.items():
         runs = runs.append_column(name, derive(runs).dictionary_encode())
-    runs = runs.append_column("model", models(runs, devices).dictionary_encode())
+    described = descriptions(runs)
+    runs = runs.append_column("model", models_of(runs, described, devices).dictionary_encode())
     time = pc.coalesce(runs["measured_at"], runs["source_modified"])
     frame = _to_pandas(runs.append_column("time", time).drop_columns("context"))
-    described = descriptions(runs).combine_chunks().dictionary_encode()
-    products = np.array([product_of(devices, text) for text in described.dictionary.to_pylist()])
-    return frame.assign(product=products[described.indices.to_numpy()])
+    coded = described.combine_chunks()
+    products = np.array([product_of(devices, text) for text in coded.dictionary.to_pylist()])
+    return frame.assign(product=products[coded.indices.to_numpy()])
 
 
 def _to_pandas(table: pa.Table) -> pd.DataFrame:
@@ -146,7 +150,7 @@ def _to_pandas(table: pa.Table) -> pd.DataFrame:
     frame: pd.DataFrame = table.to_pandas(
         types_mapper=_PANDAS_TYPES.get, split_blocks=True, use_threads=False
     )
-    return frame
+    return with_plain_labels(frame)
 
 
 def _with_traits(figures: pd.DataFrame) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from benchlab._wording import NOISY
 
 from .idioms import matches
 from .rounds import Timeline, timeline
-from .rows import Rows
+from .rows import Rows, append_batch
 from .scan import SOLUTION, Needs, batch_of, rows_of, scan, whole_tables
 
 Conditions = str | Iterable[str]
@@ -128,7 +128,7 @@ class _Side:
                 return
             self._flags_met.add(flag)
         devices = self._filters["--where"].devices
-        self.batches.append(batch_of(table, _NEEDS, devices, is_new=self.name == "new"))
+        append_batch(self.batches, batch_of(table, _NEEDS, devices, is_new=self.name == "new"))
         if self._choice.latest:
             self._dated.append(dated_runs(table))
 

@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 from benchlab._normalize.tools import tool_named
 
 from . import compact
-from .labelling import position_of_run
 from .wide import members
 
 CARD = "card"
@@ -26,13 +25,18 @@ def cards(table: pa.Table) -> pa.ChunkedArray:
     def has_trait(trait: str) -> pa.ChunkedArray:
         return compact.mapped(table["tool"], lambda n: getattr(tool_named(n), trait), pa.bool_())
 
-    place = compact.mapped(table["run_id"], position_of_run, pa.string())
     is_suite = has_trait("is_suite")
-    position = pc.if_else(pc.or_(has_trait("is_workload"), is_suite), "0", place)
+    position = pc.if_else(pc.or_(has_trait("is_workload"), is_suite), "0", _places(table))
     position = pc.coalesce(context_fact(table, POSITION), position)
     has_none = pc.or_(has_trait("spans_cards"), pc.and_(is_suite, table["device"].is_null()))
     stated = pc.coalesce(table["device_index"].cast(pa.string()), position)
     return pc.coalesce(card_tags(table), pc.if_else(has_none, None, stated))
+
+
+def _places(table: pa.Table) -> pa.ChunkedArray:
+    """Each run's place in its source, which stands behind the first dash of its id."""
+    ids = pc.binary_join_element_wise(table["run_id"].cast(pa.string()), "", "-")
+    return pc.list_element(pc.split_pattern(ids, "-", max_splits=2), 1)
 
 
 def card_tags(table: pa.Table) -> pa.ChunkedArray:

@@ -23,8 +23,10 @@ def file_name(source: str | None) -> str:
 
 def labels(table: pa.Table) -> pa.ChunkedArray:
     """What to call each row's device: its name, else its system, else its file's name."""
-    names = compact.mapped(table["source"], file_name, pa.string())
-    return pc.coalesce(table["device"].cast(pa.string()), table["system"].cast(pa.string()), names)
+    names = pc.coalesce(table["device"].cast(pa.string()), table["system"].cast(pa.string()))
+    if not names.null_count:
+        return names
+    return pc.coalesce(names, compact.mapped(table["source"], file_name, pa.string()))
 
 
 def to_frame(table: pa.Table, devices: Devices) -> "pd.DataFrame":

@@ -35,10 +35,6 @@ def run_id(sha256: str, position: int) -> str:
     return f"{sha256[:16]}-{position}"
 
 
-def position_of_run(run_id: str | None) -> str | None:
-    return run_id and run_id.partition("-")[2].partition("-")[0]
-
-
 def source_of_run(run_id: str) -> str:
     """The id without the run's position: what all runs of one source share."""
     content, _, *labels = run_id.split("-")

@@ -17,16 +17,20 @@ COLUMNS = [*_STATED, "context"]  # that it is made of
 
 def models(table: pa.Table, devices: Devices) -> pa.ChunkedArray:
     """Each row's model, or where none is known, its board's name or its `device` as printed."""
-    known = compact.mapped(
-        descriptions(table), lambda text: product_of(devices, text).model, pa.string()
-    )
+    return models_of(table, descriptions(table), devices)
+
+
+def models_of(table: pa.Table, described: pa.ChunkedArray, devices: Devices) -> pa.ChunkedArray:
+    """`models`, for a caller that has the table's `descriptions`."""
+    known = compact.mapped(described, lambda text: product_of(devices, text).model, pa.string())
     return pc.coalesce(known, _boards(table), table["device"].cast(pa.string()))
 
 
 def descriptions(table: pa.Table) -> pa.ChunkedArray:
     """Each row's facts as the lines of one text, so that like devices are looked up once."""
     cells = (table[name].cast(pa.string()) for name in _STATED)
-    return pc.binary_join_element_wise(_boards(table), *cells, "\n", null_handling="replace")
+    texts = pc.binary_join_element_wise(_boards(table), *cells, "\n", null_handling="replace")
+    return texts.dictionary_encode()
 
 
 def product_of(devices: Devices, description: str | None) -> Product:

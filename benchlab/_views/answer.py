@@ -23,9 +23,10 @@ class Answer(NamedTuple):
 
 
 def with_plain_texts(frame: pd.DataFrame) -> pd.DataFrame:
-    """With nullable strings in place of categoricals, as `Results.to_pandas` has them."""
+    """With nullable strings in place of categoricals, and the usual type of labels."""
     texts = [name for name in frame if frame[name].dtype.kind == "O"]
-    return frame.astype(dict.fromkeys(texts, pd.StringDtype())).reset_index(drop=True)
+    frame = frame.astype(dict.fromkeys(texts, pd.StringDtype())).reset_index(drop=True)
+    return frame.set_axis(list(frame.columns), axis=1)
 
 
 def plain_parts(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:

@@ -70,7 +70,7 @@ class CaseWording:
     def __init__(self, comparison: Comparison) -> None:
         sides = comparison.sides
         empty = (log.source for log in sides.silent["new"])
-        self.place = Places([*sides.rows.runs["source"].unique(), *empty])
+        self.place = Places.of(sides.rows, *empty)
         self.names_devices = comparison.cases["kind"].nunique() > 1
 
     def card(self, case: Case) -> str:

@@ -34,7 +34,7 @@ def comparison_notes(comparison: Comparison) -> Iterator[str]:
     yield from _differences(caveats)
     yield from _omissions(caveats)
     if paths := sides.without_results:
-        place = Places([*paths, *sides.rows.runs["source"].unique()])
+        place = Places.of(sides.rows, *paths)
         yield f"No results in {counted(len(paths), 'file')}: {listed(map(place, paths), 50)}."
     for side, fate in (("base", "stand in for it"), ("new", "are left out")):
         names = listed(dict.fromkeys(log.system or log.source for log in sides.silent[side]), 10)

@@ -27,17 +27,17 @@ class Places:
     """Sources without the folder that all of them share."""
 
     def __init__(self, sources: Iterable[str | None]) -> None:
-        paths = [source for source in sources if source and os.path.isabs(source)]
+        paths = sorted(filter(None, sources))
         # Whatever the first and the last in order begin with, all of them do.
-        first, last = min(paths, default=""), max(paths, default="")
+        first, last = (next(filter(os.path.isabs, end), "") for end in (paths, reversed(paths)))
         ends = [match.end() for match in _SEPARATOR.finditer(first)]
         self._folder = first[
             : max((end for end in ends if last.startswith(first[:end])), default=0)
         ]
 
     @classmethod
-    def of(cls, rows: Rows) -> "Places":
-        return cls(rows.runs["source"].unique())
+    def of(cls, rows: Rows, *others: str) -> "Places":
+        return cls([*rows.runs["source"].dropna().unique().astype(object), *others])
 
     def __call__(self, source: str | None, line: int | None = None) -> str:
         return (source or "").removeprefix(self._folder) + (f":{line}" if line else "")

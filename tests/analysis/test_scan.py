@@ -9,7 +9,7 @@ import pytest
 from support import FIXTURES, clpeak_log, run_process
 
 import benchlab
-from benchlab._analysis import idioms, scan
+from benchlab._analysis import idioms, rows, scan
 from benchlab._reading import file
 
 QUESTIONS = {
@@ -35,6 +35,7 @@ def tables(tmp_path_factory):
 def test_small_batches_and_parts_give_the_same_answer(tables, monkeypatch, question):
     expected = question(tables[0])
     monkeypatch.setattr(idioms, "_PART_ROWS", 20)
+    monkeypatch.setattr(rows, "_BLOCK_ROWS", 15)
     answer = question(tables[1])
     assert len(expected) > 2
     pd.testing.assert_frame_equal(answer, expected)

@@ -8,7 +8,7 @@ from benchlab._normalize.metrics import PAIRWISE_METRICS
 from benchlab._normalize.tools import tool_named
 
 from ..cards import LIKE_CARDS
-from ..idioms import by_run, distinct, group_numbers, grouped, in_parts, matches, records
+from ..idioms import by_run, group_numbers, grouped, in_parts, matches, records
 from .evidence import AbsentCases, AbsentMetrics, Finding
 from .fleet import Fleet
 from .rules import FAILED_TEST
@@ -19,7 +19,6 @@ _SAME_WORK = ("tool", "tool_version", "workload", "data_type", "scale", *LIKE_CA
 def absences(fleet: Fleet) -> Iterator[Finding]:
     """Cards that lack a test of half of their system's like cards, or of most in the fleet."""
     runs, figures = fleet.runs, fleet.rows.figures
-    statuses = distinct(figures[["run", "status"]], "run", "status")
     # An older run that is still current fills in what the newest one did not measure.
     newest = runs.groupby("series")["round"].transform("max")
     runs = runs.assign(round=runs["round"].mask(runs["is_current"], newest))
@@ -31,8 +30,7 @@ def absences(fleet: Fleet) -> Iterator[Finding]:
     )
 
     def owners_with(*wanted: str) -> "pd.Series[bool]":
-        chosen = statuses.loc[statuses["status"].isin(wanted), "run"]
-        return runs["owner"].isin(runs.loc[chosen, "owner"])
+        return _of_owner(fleet.rows.has_any(figures["status"].isin(wanted)), runs)
 
     # A failure is a finding already, and may be why later tests were not run.
     has_failed = owners_with("failed")
@@ -42,37 +40,52 @@ def absences(fleet: Fleet) -> Iterator[Finding]:
     yield from _absent_cases(figures, runs[runs["is_workload"]])
 
 
+def _of_owner(is_marked: "pd.Series[bool]", runs: pd.DataFrame) -> "pd.Series[bool]":
+    """Marks the runs whose owner has a marked run."""
+    return is_marked.groupby(runs["owner"]).transform("any")
+
+
 def _absent_metrics(fleet: Fleet, runs: pd.DataFrame) -> Iterator[Finding]:
-    figures = fleet.rows.figures
+    rows, figures = fleet.rows, fleet.rows.figures
     is_link = figures["metric"].isin(PAIRWISE_METRICS)
     # An unsupported link counts as present here: `failures.py` judges it pair by pair.
     is_there = figures["is_peak"] & (figures["status"].isin(["ok", "invalid", "failed"]) | is_link)
-    present = figures[["run"]].assign(metric=figures["metric"].where(is_there))
-    present = distinct(present, "run", "metric").dropna().join(runs["owner"], "run", "inner")
-    present = present[["owner", "metric"]].drop_duplicates()
-    cards = runs.drop_duplicates("owner").reset_index(names="run").set_index("owner")
-    of_twins = _lacking(present[~present["metric"].isin(PAIRWISE_METRICS)], cards["twins"])
-    of_fleet = _lacking(present, cards["fleet"].dropna())
+    has = pd.DataFrame(
+        {
+            metric: rows.has_any(is_there & (figures["metric"] == metric))
+            for metric in figures["metric"].cat.categories
+        },
+        rows.runs.index,
+    )
+    cards = runs[["owner", "twins", "fleet"]].drop_duplicates("owner")
+    has = has.loc[runs.index].groupby(runs["owner"], sort=False).any().set_axis(cards.index)
+    links = has.columns.intersection(list(PAIRWISE_METRICS))
+    of_twins = _lacking(has.drop(columns=links), cards["twins"])
+    of_fleet = _lacking(has, cards["fleet"])
     # A card that is alone in its system cannot have peer figures.
     is_alone = ~cards["twins"].duplicated(keep=False)
-    is_excused = of_fleet["metric"].isin(PAIRWISE_METRICS) & of_fleet["owner"].map(is_alone)
-    lacking = pd.concat([of_twins, of_fleet[(of_fleet["share"] > 0.5) & ~is_excused.astype(bool)]])
+    is_excused = of_fleet["metric"].isin(links) & of_fleet["run"].map(is_alone).astype(bool)
+    lacking = pd.concat([of_twins, of_fleet[(of_fleet["share"] > 0.5) & ~is_excused]])
     metrics: dict[int, list[str]] = {}
-    for each in records(lacking.drop_duplicates(["owner", "metric"]).join(cards["run"], "owner")):
+    for each in records(lacking.drop_duplicates(["run", "metric"])):
         metrics.setdefault(each["run"], []).append(each["metric"])
     for run, own in metrics.items():
         yield Finding(FAILED_TEST.name, AbsentMetrics(own), run)
 
 
-def _lacking(present: pd.DataFrame, circles: "pd.Series[int]") -> pd.DataFrame:
-    """Each `owner` and `metric` that is not present, though a `share` of half or more of the
-    owners in its circle have it.
+def _lacking(has: pd.DataFrame, circles: "pd.Series[int]") -> pd.DataFrame:
+    """Each `run` and `metric` that a card lacks, though a `share` of half or more of the cards in
+    its circle have it. `has` has a row for each card, and a column for each metric.
     """
-    owners = circles.rename("circle").reset_index()
-    holders = present.merge(owners).groupby(["circle", "metric"], observed=True).size()
-    usual = holders.div(circles.value_counts().rename_axis("circle")).rename("share").reset_index()
-    wanted = usual[usual["share"].between(0.5, 1, inclusive="left")].merge(owners)
-    return wanted.merge(present, "left", indicator=True).query("_merge == 'left_only'")
+    shares = has.groupby(circles).mean()
+    shares = shares[(shares >= 0.5) & (shares < 1)].dropna(how="all").rename_axis("circle")
+    usual = shares.reset_index().melt("circle", var_name="metric", value_name="share").dropna()
+    usual = usual.sort_values("circle", kind="stable")
+    wanted = usual.merge(circles.rename("circle").dropna().rename_axis("run").reset_index())
+    rows, columns = pd.Index(wanted["run"]), pd.Index(wanted["metric"])
+    is_there = has.to_numpy(bool)[has.index.get_indexer(rows), has.columns.get_indexer(columns)]
+    lacking: pd.DataFrame = wanted[~is_there]
+    return lacking
 
 
 def _absent_cases(figures: pd.DataFrame, runs: pd.DataFrame) -> Iterator[Finding]:

@@ -19,7 +19,7 @@ def failed_tests(fleet: Fleet) -> Iterator[Finding]:
     # A sweep starts its tool anew for each case, so one log's runs on a card count as one.
     visits = group_numbers(runs, "round", "log", "backend", "platform", "card")
     has_figure = figures["status"].isin(["ok", "invalid"])
-    is_blank = ~visits.isin(visits[figures.loc[has_figure, "run"].unique()])
+    is_blank = ~visits.isin(visits[fleet.rows.has_any(has_figure)])
     failed = figures[figures["status"] == "failed"]
     failed = failed[_has_peer_figure(figures, models, failed) | by_run(failed, is_blank)]
     fails_as_one = matches(runs["tool"], lambda name: tool_named(name).fails_as_one)

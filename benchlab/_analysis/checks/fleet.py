@@ -100,7 +100,7 @@ def _is_left_behind(rows: Rows, runs: pd.DataFrame) -> "pd.Series[bool]":
     own = runs[runs["is_current"] & runs["is_workload"]]
     own = own.assign(nodes=own["hosts"].astype("string").str.count(",") + 1)
     own = own.join(hosts_of(own).rename("host"), how="inner")
-    is_blank = ~own.index.isin(rows.figures.loc[rows.figures["ok"], "run"].unique())
+    is_blank = ~rows.has_any(rows.figures["ok"]).loc[own.index].to_numpy()
     of_tool = grouped(own, "host", "tool")["time"].transform("max")
     of_work = grouped(own, "host", "tool", "workload", "nodes")["time"].transform("max")
     newest = of_tool.where(is_blank, of_work.where(own["nodes"].fillna(1) > 1))

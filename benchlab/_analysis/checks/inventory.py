@@ -78,8 +78,7 @@ def missing_cards(fleet: Fleet) -> Iterator[Finding]:
     now = now.assign(like=_cards_of_like(now.assign(device=_main_devices(fleet.current))))
     now["like"] = now["like"].mask(now["is_workload"] | now["machine"].isin(is_met.index[is_met]))
     # A tool that failed before its first figure did not get to count the cards.
-    figures = fleet.rows.figures
-    has_counted = now.index.isin(runs.loc[figures.loc[figures["ok"], "run"].unique(), "round"])
+    has_counted = now.index.isin(runs.loc[fleet.rows.has_any(fleet.rows.figures["ok"]), "round"])
     short = now[((now["cards"] < now["had"]) | now["like"].notna()) & has_counted]
     for newest in records(short):
         own = rounds[rounds["series"] == newest["series"]]

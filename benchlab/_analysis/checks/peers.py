@@ -1,13 +1,10 @@
 """Which figures a card's is set against: those of like cards, of its time and under its driver."""
 
-from collections.abc import Iterator
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from ..cards import LIKE_CARDS
-from ..idioms import group_numbers, grouped, matches
+from ..idioms import by_run, distinct, group_numbers, grouped, matches, with_facts
 from .rules import FEWEST_CARDS
 
 MODEL = ("tool", "tool_version", *LIKE_CARDS, "compute_units")
@@ -16,62 +13,64 @@ _FEWEST_SYSTEMS = 3
 _BEST_FEW = 0.9  # the quantile that stands for a driver's best cards
 
 
-def run_facts(runs: pd.DataFrame) -> Iterator[tuple[str, "pd.Series[Any]"]]:
-    """The columns of its run that a figure needs to find its peers."""
-    yield "model", group_numbers(runs, *MODEL)
-    yield "slot", group_numbers(runs, "system", "card")
-    yield "owner", group_numbers(runs, "machine", "card")
-    yield "has_system", runs["system"].notna()
-    yield "driver", runs["driver"].cat.codes
-    for name in ("clock_mhz", "measured_at", "machine", "age", "night"):
-        yield name, runs[name]
-    # Twins are the cards of one system's night. All runs on several nodes share one group.
-    yield "twins", runs["round"].mask(matches(runs["hosts"], lambda hosts: "," in hosts), -1)
+def run_facts(runs: pd.DataFrame) -> pd.DataFrame:
+    """What a figure needs of its run to find its peers."""
+    return runs[["clock_mhz", "measured_at", "machine", "age", "night"]].assign(
+        model=group_numbers(runs, *MODEL),
+        slot=group_numbers(runs, "system", "card"),
+        owner=group_numbers(runs, "machine", "card"),
+        has_system=runs["system"].notna(),
+        driver=runs["driver"].cat.codes,
+        # Twins are the cards of one system's night. All runs on several nodes share one group.
+        twins=runs["round"].mask(matches(runs["hosts"], lambda hosts: "," in hosts), -1),
+    )
 
 
-def with_peers(figures: pd.DataFrame) -> pd.DataFrame:
+def with_peers(figures: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
     """The figures that have enough cards to be set against, with the number of that `group`.
 
     `odd_driver` marks those whose driver is not their group's. `driver_shortfall` is the share by
     which all cards of a driver fall short of those under the `better_driver`.
     """
-    figures = _of_like_cards(figures)
+    figures = with_facts(_of_like_cards(figures, facts), facts, "night", "machine", "driver")
+    figures["of_any_night"] = figures["group"]
     # A change to a whole fleet makes no card slow, so its nights are judged apart. Fewer systems
     # are no fleet, and their cards are set against their own past too.
     systems = grouped(figures, "group", "night")["machine"].transform("nunique")
-    night = figures["night"].where(systems >= _FEWEST_SYSTEMS, 0)
-    figures = figures.assign(of_any_night=figures["group"], night=night)
+    figures["night"] = figures["night"].where(systems >= _FEWEST_SYSTEMS, 0)
     figures["group"] = group_numbers(figures, "group", "night")
-    drivers = figures.groupby("group")["driver"]
+    drivers = grouped(figures, "group")["driver"]
     mixed = figures[drivers.transform("min") != drivers.transform("max")]
-    figures = figures.join(_by_driver(mixed))
-    was_slow = _was_slow_before(figures)
-    figures.loc[was_slow, "peers_driver"] = figures.loc[was_slow, "better_driver"]
-    figures.loc[was_slow, "driver_shortfall"] = np.nan
-    figures["peers_driver"] = figures["peers_driver"].fillna(figures["driver"])
-    return figures.assign(
-        group=group_numbers(figures, "group", "peers_driver"),
-        odd_driver=figures["peers_driver"] != figures["driver"],
-    )
+    mixed = mixed.join(_by_driver(with_facts(mixed, facts, "owner")))
+    was_slow = _was_slow_before(mixed, figures, facts)
+    mixed.loc[was_slow, "peers_driver"] = mixed.loc[was_slow, "better_driver"]
+    mixed.loc[was_slow, "driver_shortfall"] = np.nan
+    figures = figures.join(mixed[["driver_shortfall", "better_driver"]]).assign(odd_driver=False)
+    # A group of several drivers falls into new ones, numbered after all the others.
+    parts = len(figures) + group_numbers(mixed, "group", "peers_driver")
+    figures.loc[mixed.index, "group"] = parts
+    figures.loc[mixed.index, "odd_driver"] = mixed["peers_driver"] != mixed["driver"]
+    return figures
 
 
-def _of_like_cards(figures: pd.DataFrame) -> pd.DataFrame:
-    figures = figures.assign(group=group_numbers(figures, "model", "case", "test_version"))
+def _of_like_cards(figures: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
+    figures = with_facts(figures, facts, "model", "slot")
+    figures["group"] = group_numbers(figures, "model", "case", "test_version")
     # Among a few, one name is as likely to cover unlike chips, as "QUALCOMM Adreno(TM)" does.
     is_few = grouped(figures, "group")["value"].transform("size") < _FEWEST_OF_ANY_CLOCK
-    figures["clock_mhz"] = figures["clock_mhz"].where(is_few)
-    figures["group"] = group_numbers(figures, "group", "clock_mhz")
-    is_alone = _has_too_few(figures, "slot")
+    few = with_facts(figures[is_few], facts, "clock_mhz")
+    figures.loc[is_few, "group"] = len(figures) + group_numbers(few, "group", "clock_mhz")
     # One slot may hold several cards, but what it measures again at another time is the same card.
-    alone = figures[is_alone]
+    alone = with_facts(figures[_has_too_few(figures, "slot")], facts, "measured_at", "has_system")
     place_in_slot = grouped(alone, "group", "slot", "measured_at").cumcount()
-    alone = alone.assign(card=place_in_slot.where(alone["has_system"], alone["card_run"]))
-    return figures[~figures["group"].isin(alone.loc[_has_too_few(alone, "slot", "card"), "group"])]
+    alone["card"] = place_in_slot.where(alone["has_system"], alone["card_run"])
+    lonely = alone.loc[_has_too_few(alone, "slot", "card"), "group"].unique()
+    return figures[~figures["group"].isin(lonely)].reset_index(drop=True)
 
 
 def _has_too_few(figures: pd.DataFrame, *card: str) -> "pd.Series[bool]":
     """Marks the groups that have too few cards, if these columns tell cards apart."""
-    counts = figures[["group", *card]].drop_duplicates()["group"].value_counts()
+    counts = distinct(figures[["group", *card]], "group", *card)["group"].value_counts()
     return figures["group"].isin(counts.index[counts < FEWEST_CARDS])
 
 
@@ -110,13 +109,18 @@ def _by_driver(figures: pd.DataFrame) -> pd.DataFrame:
     return chosen.drop(columns=["group", "driver"])
 
 
-def _was_slow_before(figures: pd.DataFrame) -> "pd.Index[int]":
+def _was_slow_before(
+    mixed: pd.DataFrame, figures: pd.DataFrame, facts: pd.DataFrame
+) -> "pd.Index[int]":
     """The figures that a slow driver does not excuse: when their cards last had the better driver,
     they were about as slow.
     """
-    excused = figures[figures["driver_shortfall"].notna()]
+    excused = with_facts(mixed[mixed["driver_shortfall"].notna()], facts, "owner")
+    if excused.empty:
+        return excused.index
     card = ["of_any_night", "owner"]
-    past = figures.loc[figures["owner"].isin(excused["owner"]), [*card, "driver", "age", "score"]]
+    past = figures[by_run(figures, facts["owner"].isin(excused["owner"]))]
+    past = with_facts(past, facts, "owner", "age")[[*card, "driver", "age", "score"]]
     past = past.sort_values("age").drop_duplicates([*card, "driver"]).drop(columns="age")
     past = past.rename(columns={"driver": "better_driver", "score": "before"})
     excused = excused.astype({"better_driver": past["better_driver"].dtype})

@@ -11,7 +11,7 @@ from benchlab._normalize.metrics import BUS_BANDWIDTH, COLLECTIVE_METRICS, METRI
 
 from ..cards import card_runs
 from ..cases import is_deciding
-from ..idioms import best_of, by_run, group_numbers, grouped, in_parts, matches, records
+from ..idioms import best_of, by_run, group_numbers, grouped, in_parts, matches, records, with_facts
 from ..significance import MAD_TO_DEVIATION
 from .evidence import DriverShortfall, Finding, Shortfall
 from .fleet import Fleet
@@ -21,7 +21,7 @@ from .rules import DEVIATIONS, FLOOR, LINK_FLOOR, MAJORITY_FLOOR, SLOW_DRIVER, S
 
 _FEWEST_FOR_ONE_FLOOR = 8
 _DECIMAL = re.compile(r"\d{1,20}\.\d{1,20}")
-_MEASURED = ["run", "case", "metric", "test_version", "value", "sign", "ok", "is_workload"]
+_MEASURED = ["run", "case", "metric", "test_version", "value", "sign", "ok"]
 _OF_DRIVERS = ["run", "model", "owner", "driver", "driver_shortfall", "better_driver"]
 
 
@@ -33,24 +33,19 @@ class Slowness(NamedTuple):
 def slowness(fleet: Fleet) -> Slowness:
     """A finding on the worst figure of each slow card and test, and on each slow driver."""
     figures = fleet.rows.figures
-    measured = figures[_MEASURED].assign(
-        card_run=card_runs(fleet.rows, figures), is_judged=_is_judged(figures)
-    )
-    facts = dict(run_facts(fleet.runs))
-    has_peers, slow_parts, of_drivers = np.zeros(len(figures), bool), [], []
-    for part in in_parts(measured, figures["case"].cat.codes):
-        best = best_of(part[part["is_judged"]], "card_run", "case")
-        best = with_peers(
-            best.assign(
-                **{name: by_run(best, column) for name, column in facts.items()},
-                score=best["value"] * best["sign"],
-                floor=np.where(matches(best["metric"], _is_host_link), LINK_FLOOR, FLOOR),
-            )
-        )
-        has_peers[best.index] = True
-        slow_parts.append(_slow(best))
-        is_current = fleet.is_current(best)
-        of_drivers.append(best.loc[is_current & best["better_driver"].notna(), _OF_DRIVERS])
+    measured = figures[_MEASURED].assign(card_run=card_runs(fleet.rows, figures))
+    facts = run_facts(fleet.runs)
+    has_peers, slow_parts, of_drivers = pd.Series(False, figures.index), [], []
+    for part in in_parts(measured, figures["case"].cat.codes, only=_is_judged(figures)):
+        # pandas looks rows up much faster when they are numbered from 0.
+        best = best_of(part, "card_run", "case").reset_index(names="figure")
+        best["score"] = best["value"] * best["sign"]
+        best["floor"] = np.where(matches(best["metric"], _is_host_link), LINK_FLOOR, FLOOR)
+        best = with_peers(best, facts)
+        has_peers.loc[best["figure"]] = True
+        slow_parts.append(_slow(best, facts))
+        mixed = best[best["better_driver"].notna()].set_index("figure")
+        of_drivers.append(with_facts(mixed[fleet.is_current(mixed)], facts, "owner")[_OF_DRIVERS])
     slow = pd.concat(slow_parts).sort_index()
     slow = figures.loc[slow.index].join(slow)
     slow = slow[_is_beyond_rounding(slow, figures)]
@@ -62,7 +57,7 @@ def slowness(fleet: Fleet) -> Slowness:
         for figure, run, *evidence in worst[["run", *Shortfall._fields]].itertuples()
     ]
     findings += _slow_drivers(fleet, pd.concat(of_drivers))
-    return Slowness(findings, pd.Index(figures.loc[has_peers, "run"].unique()))
+    return Slowness(findings, fleet.runs.index[fleet.rows.has_any(has_peers)])
 
 
 def _is_host_link(metric: str) -> bool:
@@ -85,28 +80,31 @@ def _is_judged(figures: pd.DataFrame) -> "pd.Series[bool]":
     )
 
 
-def _slow(figures: pd.DataFrame) -> pd.DataFrame:
-    """The figures that fall short of their peers, each with the fields of a `Shortfall`.
+def _slow(figures: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
+    """By `figure`, those that fall short of their peers, each with the fields of a `Shortfall`.
 
     The more cards are slow, the less their median says. So three yardsticks are tried in turn.
     """
-    peers = figures.groupby("group")["score"].transform("size")
+    groups = grouped(figures, "group")
+    figures = figures.assign(
+        peers=groups["score"].transform("size"),
+        median=groups["score"].transform("median"),
+        best=groups["score"].transform("max"),
+    )
     levels = {
         "median": _median(figures),
-        "better half": _better_half(figures, peers),
-        "second best": _second_best_twin(figures),
+        "better half": _better_half(figures),
+        "second best": _second_best_twin(figures, facts),
     }
-    missed = pd.concat({name: level.dropna() for name, level in levels.items()}, names=["of"])
-    slow = missed.rename("level").reset_index("of")
-    slow = slow[~slow.index.duplicated()]
-    slow = slow.join(figures[["card_run", "group", "odd_driver", "score"]]).assign(
-        peers=peers.loc[slow.index]
-    )
+    missed = pd.concat(levels, names=["of"]).rename("level").reset_index("of")
+    slow = missed[~missed.index.duplicated()]
+    slow = slow.join(figures[["figure", "card_run", "group", "odd_driver", "score", "peers"]])
+    largest = slow["group"].map(groups["value"].idxmax())
     return slow.assign(
         share=_share_short(slow, slow["level"]),
         level=slow["level"].abs(),
-        largest=slow["group"].map(figures.groupby("group")["value"].idxmax()),
-    )
+        largest=figures["figure"].loc[largest].to_numpy(),
+    ).set_index("figure")
 
 
 def _share_short(figures: pd.DataFrame, level: "pd.Series[float]") -> "pd.Series[float]":
@@ -115,20 +113,21 @@ def _share_short(figures: pd.DataFrame, level: "pd.Series[float]") -> "pd.Series
 
 def _median(figures: pd.DataFrame) -> "pd.Series[float]":
     """The group's median, for the figures that miss it by more than the group's scatter."""
-    median = figures.groupby("group")["score"].transform("median")
-    share = _share_short(figures, median)
+    share = _share_short(figures, figures["median"])
     deviation = MAD_TO_DEVIATION * share.abs().groupby(figures["group"]).transform("median")
-    return median.where(share > np.maximum(figures["floor"], DEVIATIONS * deviation))
+    return figures["median"][share > np.maximum(figures["floor"], DEVIATIONS * deviation)]
 
 
-def _better_half(figures: pd.DataFrame, peers: "pd.Series[int]") -> "pd.Series[float]":
+def _better_half(figures: pd.DataFrame) -> "pd.Series[float]":
     """The better half's median, for the figures that miss it by more than that half's scatter.
 
     Where half of the cards are slow, the median lies between the halves and the scatter is the gap.
     A half understates a healthy group's scatter, so the slow must be many, and stand apart.
     """
-    group, score = figures["group"], figures["score"]
-    is_better = score >= score.groupby(group).transform("median")
+    # In most groups, few figures are far even from the best of all.
+    figures = figures[_are_many(_is_far_from_best(figures, figures["floor"]), figures["group"])]
+    group, score, peers = figures["group"], figures["score"], figures["peers"]
+    is_better = score >= figures["median"]
     level = score.where(is_better).groupby(group).transform("median")
     share = _share_short(figures, level)
     deviation = MAD_TO_DEVIATION * share.abs().where(is_better).groupby(group).transform("median")
@@ -136,25 +135,35 @@ def _better_half(figures: pd.DataFrame, peers: "pd.Series[int]") -> "pd.Series[f
     is_short = share > np.maximum(floor, DEVIATIONS * deviation)
     typical = share.where(is_short).groupby(group).transform("median")
     is_between = share.between(typical / 3, 2 * typical / 3)
-    are_many = is_short.groupby(group).transform("mean") > 0.25
     are_apart = is_between.groupby(group).transform("mean") < 0.15
-    return level.where(is_short & are_many & are_apart & (peers > 3))
+    return level[is_short & _are_many(is_short, group) & are_apart & (peers > 3)]
 
 
-def _second_best_twin(figures: pd.DataFrame) -> "pd.Series[float]":
+def _are_many(is_marked: "pd.Series[bool]", group: "pd.Series[int]") -> "pd.Series[bool]":
+    return is_marked.groupby(group).transform("mean") > 0.25
+
+
+def _is_far_from_best(
+    figures: pd.DataFrame, share: "float | pd.Series[float]"
+) -> "pd.Series[bool]":
+    """Only these figures can be short of any of their peers by that share."""
+    return figures["score"] <= figures["best"] - share * figures["best"].abs()
+
+
+def _second_best_twin(figures: pd.DataFrame, facts: pd.DataFrame) -> "pd.Series[float]":
     """The second best card of a system, for the figures that are far behind it.
 
     The best alone may be a fault of the timer. Links to the host differ with a card's place.
     """
-    twins = group_numbers(figures, "group", "twins")
-    best = figures["score"].groupby(twins).transform("max")
-    is_behind = (_share_short(figures, best) > MAJORITY_FLOOR) & (figures["floor"] < LINK_FLOOR)
-    figures = figures[twins.isin(twins[is_behind])]
-    figures = figures.assign(twins=twins[figures.index])
+    is_card = figures["floor"] < LINK_FLOOR
+    behind = by_run(figures[is_card & _is_far_from_best(figures, MAJORITY_FLOOR)], facts["twins"])
+    figures = figures[is_card & by_run(figures, facts["twins"].isin(behind))]
+    figures = with_facts(figures, facts, "twins", "owner")
+    figures["twins"] = group_numbers(figures, "group", "twins")
     cards = best_of(figures, "twins", "owner").sort_values("score", ascending=False)
     seconds = cards[cards.groupby("twins").cumcount() == 1].set_index("twins")["score"]
     second = figures["twins"].map(seconds).astype(float)
-    return second.where(_share_short(figures, second) > MAJORITY_FLOOR)
+    return second[_share_short(figures, second) > MAJORITY_FLOOR]
 
 
 def _is_beyond_rounding(slow: pd.DataFrame, figures: pd.DataFrame) -> "pd.Series[bool]":

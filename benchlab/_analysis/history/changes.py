@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..idioms import by_run, group_numbers
+from ..idioms import by_run, group_numbers, with_facts
 from ..rounds import Timeline
 from ..rows import Rows
 from . import outages, schedules
@@ -45,11 +45,12 @@ def card_changes(rows: Rows, timeline: Timeline, threshold: float) -> CardChange
     series = series_of(rows, timeline)
     points = _measured(rows, series)
     spans = points.groupby("series").agg(
-        first=("at", "first"), last=("at", "last"), run=("run", "last"), figure=("figure", "last")
+        first=("at", "first"),
+        last=("at", "last"),
+        **{name: (name, "last") for name in ("run", "figure", "measure")},
     )
-    spans = spans.join(runs[["machine", "model", "tool"]], on="run")
-    spans = spans.join(rows.figures["metric"], on="figure")
-    spans["measure"] = points.groupby("series")["measure"].first()
+    spans = with_facts(spans, runs, "machine", "model", "tool")
+    spans["metric"] = rows.figures["metric"].array[spans["figure"].to_numpy()]
     spans["peers"] = group_numbers(spans, "measure", "model")
     spans = spans.join(noise_of(points, spans))
 
@@ -98,7 +99,7 @@ def _moved(
     is_drift = found["kind"] == "drift"
     ends = points.loc[found["last"], ["series", "at"]].set_axis(found.index)
     is_over = is_drift & (ends["at"] < ends["series"].map(spans["last"]))
-    found = found.join(points, on="first").join(caused["changed"], on="first")
+    found = found.join(points.loc[found["first"].unique()].join(caused["changed"]), on="first")
     found = found.join(spans[["machine", "bar"]], on="series").assign(
         until=ends["at"].where(is_over),
         cause=found["cause"].mask(is_drift, NO_CAUSE),

@@ -23,12 +23,11 @@ def noise_of(points: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
     Noise is taken from the moves between neighbours, which a step or a drift hardly enlarges.
     A series is held to be at least as noisy as its peers, since its own few points may be lucky.
     """
-    moves = points[["series"]].assign(move=points["level"].diff())
+    # A series' first point has no move.
+    moves = points[["series"]].assign(move=points["level"].diff().where(points["since"].notna()))
     moves["peers"] = moves["series"].map(series["peers"])
-    moves = moves[points["series"].diff().eq(0)]
     # A card's own noise is in how its moves differ, so that a steep drift is not taken for noise.
-    bends = (moves["move"].diff().abs() / np.sqrt(3))[moves["series"].diff().eq(0)]
-    alone = _scatter(bends, moves["series"][bends.index]).reindex(series.index)
+    alone = _scatter(moves["move"].diff().abs() / np.sqrt(3), moves["series"]).reindex(series.index)
     own = alone["noise"].where(alone["count"] >= _FEWEST_MOVES)
 
     moves["move"] = (moves["move"] - _common_move(moves, own)).abs()
@@ -61,7 +60,7 @@ def noise_of(points: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
 
 def _common_move(moves: pd.DataFrame, own: "pd.Series[float]") -> "pd.Series[float]":
     """What most peers did at once, in series so short that one shared step would pass for noise."""
-    short = moves[moves["series"].map(own.isna())]
+    short = moves[moves["series"].isin(own.index[own.isna()])].dropna(subset="move")
     at_once = short.groupby(["peers", short.groupby("series").cumcount(ascending=False)])
     common = at_once["move"].transform("quantile", 0.5, interpolation="lower")
     is_only_move = ~short["series"].duplicated(keep=False)
@@ -74,4 +73,5 @@ def _scatter(sizes: "pd.Series[float]", by: "pd.Series[int]") -> pd.DataFrame:
     by_group = sizes.groupby(by)
     typical = by.map(by_group.quantile(0.5, interpolation="lower"))
     variance = (sizes**2 / 2).where(sizes <= _OUTLIER * typical).groupby(by).mean()
-    return pd.DataFrame({"noise": np.sqrt(variance), "count": by_group.size()})
+    scatter = pd.DataFrame({"noise": np.sqrt(variance), "count": by_group.count()})
+    return scatter[scatter["count"] > 0]

@@ -72,8 +72,8 @@ class _Search:
 
 def _sharing(steps: pd.DataFrame, points: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
     """The points that moved with some of the steps: by one cause, at one time or in one round."""
-    points = points.assign(move=points["level"].diff())[points["since"].notna()]
-    points = points[points["peers"].isin(steps["peers"])]
+    has_move = points["since"].notna() & points["peers"].isin(steps["peers"])
+    points = points.assign(move=points["level"].diff())[has_move]
     steps = steps.assign(moment=moments(steps.join(series["machine"], on="series"), "peers"))
     at_moments = [
         points[
