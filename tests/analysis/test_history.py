@@ -147,3 +147,21 @@ def test_a_generated_fleet_gives_exactly_what_was_planted():
     done = subprocess.run([*script, *options], capture_output=True, text=True)
     assert done.stderr == ""
     assert "| 16 | `history` gives exactly the planted events | 1 of 1 |" in done.stdout
+
+
+def test_nights_stay_apart_when_another_test_of_a_metric_wins_each(tmp_path):
+    """nvbandwidth may run its tests apart, so a night is told by the tests that it repeats."""
+    for night in range(1, 13):
+        best = 54 if night < 12 else 27
+        rates = {"ce": best - night % 2 / 50, "sm": best - 0.01}
+        text = "nvbandwidth Version: v0.7\nDevice 0: G100\n" + "".join(
+            f"\nRunning host_to_device_memcpy_{engine}.\n"
+            f"memcpy {engine.upper()} CPU(row) -> GPU(column) bandwidth (GB/s)\n"
+            f"    0\n0 {rate:.2f}\n\n"
+            for engine, rate in rates.items()
+        )
+        (folder := tmp_path / "n0" / f"2026-03-{night:02}").mkdir(parents=True)
+        (folder / "links.log").write_text(text)
+    (step,) = history(tmp_path).to_dict("records")
+    assert (step["kind"], f"{step['at']:%d}") == ("step", "12")
+    assert step["change"] == pytest.approx(-0.5, abs=0.001)

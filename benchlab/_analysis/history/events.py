@@ -14,10 +14,10 @@ from ..rows import Rows
 from ..scan import Needs
 from .changes import card_changes
 from .folding import shared_events
-from .series import deciding_figures
+from .series import needed_figures
 from .trends import SHARED_BAR
 
-NEEDS = Needs(("reported_value", "test_version", "context", "note"), deciding_figures)
+NEEDS = Needs(("reported_value", "test_version", "context", "note"), needed_figures)
 
 _LABEL_THEM = "label the logs, as with --tag-path '{system}/{measured_at}/*.log'"
 _ZERO = 1e-20  # a level below it stands for a figure of zero
@@ -44,11 +44,15 @@ class History(NamedTuple):
     unlabelled: int  # the runs that were left out
 
 
-def history(rows: Rows, threshold: float = THRESHOLD) -> History:
-    """Any `Rows` will do. Of the columns in `NEEDS`, only `reported_value` must be there."""
+def history(rows: Rows, threshold: float = THRESHOLD, times: Timeline | None = None) -> History:
+    """Any `Rows` will do. Of the columns in `NEEDS`, only `reported_value` must be there.
+
+    `times` is their timeline, if the caller has it.
+    """
     check_threshold(threshold)
     labelled = _labelled(rows)
-    times = timeline(labelled)
+    if times is None or labelled is not rows:
+        times = timeline(labelled)
     if not (times.rounds["age"].any() or times.silent):
         raise BenchlabError(
             "no system ran one benchmark at two times, so there is no history: "

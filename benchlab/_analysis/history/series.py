@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from benchlab._normalize.metrics import METRICS
+from benchlab._normalize.tools import tool_named
 
 from ..cases import fastest_candidates, is_deciding
-from ..idioms import best_of, by_run, group_numbers, grouped
+from ..idioms import by_run, group_numbers, grouped, is_best_of_run, matches
 from ..rounds import Timeline
 from ..rows import Rows
 from .identity import identities
@@ -33,11 +34,19 @@ class Series(NamedTuple):
     suspects: dict[int, list[int]]  # as in `Identities`
 
 
-def deciding_figures(figures: pd.DataFrame) -> pd.DataFrame:
-    """Each run's best figure of each peak, and all of its other figures."""
-    figures = figures[~figures["metric"].isin(_MAPPINGS)]
-    best = best_of(figures[figures["is_peak"]], "run", "metric", "params")
-    return figures[~figures["is_peak"] | figures.index.isin(best.index)]
+def needed_figures(figures: pd.DataFrame) -> pd.DataFrame:
+    """The deciding figures, and all of a tool that may run tests apart: those tell its rounds."""
+    return figures[_is_deciding_of_run(figures) | _runs_tests_apart(figures)]
+
+
+def _is_deciding_of_run(figures: pd.DataFrame) -> "pd.Series[bool]":
+    """Marks each run's best figure of each peak, and all of its other figures."""
+    is_kept, is_peak = ~figures["metric"].isin(_MAPPINGS), figures["is_peak"]
+    return is_kept & (~is_peak | is_best_of_run(figures, is_peak, "metric", "params"))
+
+
+def _runs_tests_apart(figures: pd.DataFrame) -> "pd.Series[bool]":
+    return matches(figures["tool"], lambda name: tool_named(name).runs_tests_apart)
 
 
 def series_of(rows: Rows, timeline: Timeline) -> Series:
@@ -66,6 +75,8 @@ def series_of(rows: Rows, timeline: Timeline) -> Series:
 
 def _points(rows: Rows) -> pd.DataFrame:
     figures = rows.figures
+    if _runs_tests_apart(figures).any():
+        figures = figures[_is_deciding_of_run(figures)]
     if not figures["is_peak"].all():
         figures = fastest_candidates(figures[is_deciding(figures)])
     names = figures[["tool", "metric", "params"]].assign(
