@@ -2,9 +2,6 @@
 
 import gc
 import os
-import sys
-
-_M_MMAP_THRESHOLD = -3  # from glibc's malloc.h
 
 
 def collect_garbage_rarely() -> None:
@@ -29,17 +26,3 @@ def use_one_blas_thread() -> None:
     It is not for every command, since a benchmark that `run` starts would inherit it.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-def free_addresses_under_a_limit() -> None:
-    """Under `ulimit -v`, have glibc map each array apart, so that freeing it frees its addresses.
-
-    Otherwise a large scan leaves 400 MB of holes in the heap. It costs time, so needs a limit.
-    """
-    if sys.platform == "linux":
-        import ctypes
-        import resource
-
-        is_limited = resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
-        if is_limited and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-            mallopt(_M_MMAP_THRESHOLD, 64 * 1024)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from benchlab._errors import BenchlabError, import_extra
-from benchlab._startup import free_addresses_under_a_limit, use_one_blas_thread
+from benchlab._startup import use_one_blas_thread
 
 from . import options
 from .request import Request, with_request
@@ -51,7 +51,6 @@ def report(
     if not (to or output) or (path and not to and path.suffix.lower() not in (".html", ".htm")):
         raise BenchlabError("the report is a page: give -o FILE.html, or --to html for stdout")
     use_one_blas_thread()
-    free_addresses_under_a_limit()
     for module in ("altair", "jinja2", "vl_convert"):
         import_extra(module, "report")
 

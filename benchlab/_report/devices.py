@@ -15,6 +15,8 @@ from benchlab._wording import counted, joined
 
 from .material import Material
 
+RANKED = ("run", "metric", "value", "sign", "ok")  # the columns by which figures are ranked
+
 
 def in_order(overview: Overview) -> list[str]:
     """The overview's metrics, led by the two that people look for first."""
@@ -28,10 +30,9 @@ def leaders(material: Material, best: pd.DataFrame, most: int) -> tuple[list[dic
     as printed.
     """
     rows = material.rows
-    lines = folded(best, by_run(best, _setups(rows.runs)))
-    shown = material.marks.added(
-        rows.described(rows.with_facts(lines.iloc[:most], "compute_units", "os"))
-    )
+    lines = folded(best[list(RANKED)], by_run(best, material.setups))
+    shown = material.whole(lines.iloc[:most]).join(lines[["rank", "count"]])
+    shown = material.marks.added(rows.described(rows.with_facts(shown, "compute_units", "os")))
     shown = rows.with_facts(shown.assign(name=shown["device"]), "device")
     figures = records(shown.reset_index(names="figure"))
     namesakes: dict[str, list[dict[str, Any]]] = {}
@@ -43,13 +44,13 @@ def leaders(material: Material, best: pd.DataFrame, most: int) -> tuple[list[dic
     return figures, len(lines)
 
 
-def _setups(runs: pd.DataFrame) -> "pd.Series[int]":
+def setups(runs: pd.DataFrame) -> "pd.Series[int]":
     """For each run, the number of its model of card under one runtime, on whatever machine."""
     is_suite = matches(runs["tool"], lambda name: tool_named(name).is_suite)
-    setups = runs[["label", "tool", "backend", "platform", "driver", "os", "compute_units"]].assign(
+    facts = runs[["label", "tool", "backend", "platform", "driver", "os", "compute_units"]].assign(
         system=runs["system"].where(is_suite), source=runs["source"].where(runs["device"].isna())
     )
-    return group_numbers(setups, *setups.columns)
+    return group_numbers(facts, *facts.columns)
 
 
 def _facts(figure: dict[str, Any]) -> list[str | None]:

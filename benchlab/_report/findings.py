@@ -76,10 +76,11 @@ def logs_without_results(material: Material, why: Mapping[str, Diagnostic]) -> T
         cells = place(log.source, said.line), log.system or "", moment(time) or "", said.message
         lines.append(Line(cells))
     listed = {log.source for log in logs}
-    sources = material.rows.runs["source"].dropna().unique()
+    unlisted = {path: said for path, said in why.items() if path not in listed}
+    sources = material.rows.runs["source"].dropna().unique() if unlisted else ()
     endings = {os.path.splitext(source)[1] for source in sources}
-    for path, said in why.items():
+    for path, said in unlisted.items():
         is_a_log = said.severity == "info" and os.path.splitext(path)[1] in endings
-        if path not in listed and (is_a_log or said.severity == "error"):
+        if is_a_log or said.severity == "error":
             lines.append(Line((place(path, said.line), "", "", said.message)))
     return Table(["Log", "System", "Time", "Why"], "<<<<", lines)

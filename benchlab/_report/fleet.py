@@ -26,9 +26,9 @@ _DAY = 86_400
 
 def spread(material: Material) -> Section:
     rows, findings = material.rows, material.findings
-    peaks = material.overview.peaks
+    peaks = material.peaks
     peaks = peaks[findings.fleet.is_current(peaks) & by_run(peaks, rows.runs["device"].notna())]
-    peaks = peaks[peaks["ok"] & (peaks["value"] > 0)]
+    peaks = material.whole(peaks[peaks["ok"] & (peaks["value"] > 0)])
     keys = [pd.MultiIndex.from_frame(x[["run", "metric"]]) for x in (peaks, findings.slow_figures)]
     peaks = peaks.assign(model=rows.run_groups(peaks, *MODEL), is_slow=keys[0].isin(keys[1]))
     # These depend on the host too, so they are drawn only to show a straggler.
@@ -96,16 +96,16 @@ def history(material: Material) -> Section:
 
 def _history_charts(material: Material) -> Iterator[Chart]:
     overview = material.overview
-    rows, peaks, sweeps = overview.rows, overview.peaks, overview.sweeps
+    rows, peaks, sweeps = overview.rows, material.peaks, overview.sweeps
     seconds = (rows.runs["measured_at"] - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
     models = group_numbers(rows.runs, "label", "tool", "backend", "platform")
 
     def charts(figures: pd.DataFrame, *subject: str) -> Iterator[Chart]:
         figures = figures.assign(seconds=by_run(figures, seconds), model=by_run(figures, models))
         figures = figures[figures["ok"] & figures["seconds"].notna()]
-        has_history = grouped(figures, "model", *subject)["seconds"].transform("nunique") > 1
-        figures = figures[has_history]
-        for _, series in figures.groupby(group_numbers(figures, "model", *subject)):
+        times = grouped(figures, "model", *subject)["seconds"]
+        figures = figures[times.transform("min") < times.transform("max")]
+        for _, series in grouped(figures, "model", *subject):
             yield _history_chart(material, series)
 
     for metric in in_order(overview):
@@ -117,7 +117,8 @@ def _history_charts(material: Material) -> Iterator[Chart]:
 
 
 def _history_chart(material: Material, figures: pd.DataFrame) -> Chart:
-    (first,), seconds = records(material.rows.described(figures.iloc[:1])), figures["seconds"]
+    (first,) = records(material.rows.described(material.whole(figures.iloc[:1])))
+    seconds = figures["seconds"]
     factor, unit = scale_of(first["unit"], figures["value"].max())
     steps = seconds
     if seconds.nunique() > _MOST_TIMES:  # a fleet's cards each have their own minute

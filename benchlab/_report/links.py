@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from benchlab._analysis.cards import pair_of
-from benchlab._analysis.idioms import best_of, group_numbers, grouped, matches, records
+from benchlab._analysis.idioms import best_of, by_run, group_numbers, grouped, matches, records
 from benchlab._analysis.rows import Rows
 from benchlab._normalize.metrics import METRICS, PAIRWISE_METRICS
 from benchlab._views.names import Places, case_title, metric_title, moment
@@ -44,12 +44,13 @@ def pairs(material: Material) -> Section:
 def cards(material: Material) -> Section:
     rows = material.rows
     links = [m.name for m in METRICS.values() if m.family == "transfer" and not m.is_pairwise]
+    is_numbered = by_run(rows.figures, rows.runs["device_index"].notna())
     return Section(
         "Links of each card",
         "A machine's cards side by side. Each cell is set against the median of its row, and the "
         "machines with the slowest cells come first.",
         "cards",
-        _card_charts(material, rows.figures[rows.figures["metric"].isin(links)]),
+        _card_charts(material, rows.figures[rows.figures["metric"].isin(links) & is_numbered]),
         shown=2,
         legend=_HEAT,
         prompt="Find a system or a test",
@@ -89,7 +90,6 @@ def _matrix_numbers(rows: Rows, cells: pd.DataFrame) -> "pd.Series[int]":
 def _card_charts(material: Material, figures: pd.DataFrame) -> Iterator[Chart]:
     rows, place = material.rows, material.place
     cells = rows.with_facts(figures, "source", "system", "tool", "device_index")
-    cells = cells.dropna(subset="device_index")
     cells["map"] = group_numbers(cells, "source", "system", "tool")
     cells = best_of(cells, "map", "case", "device_index")
     cells = cells[grouped(cells, "map", "case")["run"].transform("size") > 1]

@@ -5,9 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-import altair as alt
 import jinja2
-import vl_convert
 
 from benchlab._analysis.checks.findings import findings
 from benchlab._analysis.checks.fleet import NEEDS as CHECK_NEEDS
@@ -26,8 +24,10 @@ from benchlab._wording import joined
 
 from . import blas, collectives, links, rankings, rooflines, sustained
 from .charts import templates
+from .devices import RANKED, setups
 from .findings import logs_without_results, rule_findings
 from .fleet import history, spread
+from .library import library
 from .marks import Marks
 from .material import Material
 from .section import Chart, Section, as_json
@@ -89,7 +89,7 @@ def page(fleet: Fleet, why_no_rows: Mapping[str, Diagnostic], title: str) -> str
         empty_logs=logs_without_results(material, why_no_rows),
         lacking=lacking,
         data=as_json({"sections": sections, "templates": axes, "columns": columns}),
-        library=_library() if axes else "",
+        library=library() if axes else "",
     )
 
 
@@ -101,8 +101,10 @@ def _material(fleet: Fleet) -> Material:
     if fleet.latest:
         is_kept = by_run(rows.figures, fleet.runs["is_listed"]) & ~rows.figures["is_renewed"]
         rows = rows if is_kept.all() else rows._replace(figures=rows.figures[is_kept])
-    place = Places([*rows.runs["source"].unique(), *(log.source for log in rows.empty_logs)])
-    return Material(rows, overview(rows), found, Marks(found, place), place)
+    place = Places.of(rows, *(log.source for log in rows.empty_logs))
+    best = overview(rows)
+    peaks = rows.figures.loc[best.is_best_peak, list(RANKED)]
+    return Material(rows, best, peaks, setups(rows.runs), found, Marks(found, place), place)
 
 
 def _template() -> jinja2.Template:
@@ -130,14 +132,6 @@ def _asset(name: str) -> str:
     return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
 
 
-def _library() -> str:
-    """Vega, Vega-Lite and Vega-Embed, in the version that this Altair writes for."""
-    version = ".".join(alt.VEGALITE_VERSION.split(".")[:2])
-    # Without a snippet, vl-convert starts V8, which reserves 64 GB and dies under `ulimit -v`.
-    bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;", version)
-    return re.sub(r"</(script)", r"<\\/\1", bundle, flags=re.IGNORECASE)
-
-
 def _anchor(title: str) -> str:
     return title.lower().replace(" ", "-")
 
@@ -163,7 +157,9 @@ def _section_data(drawn: DrawnSection) -> dict[str, Any]:
 def _summary(material: Material) -> dict[str, Any]:
     """The heading's counts, and the first and last day of measuring if every run has a time."""
     figures = material.rows.figures
-    runs = material.rows.runs.loc[figures["run"].unique()]
+    runs = material.rows.runs.loc[
+        figures["run"].unique(), ["model", "system", "source", "measured_at"]
+    ]
     times = runs["measured_at"]
     serious = (len(found) for rule, found in material.findings.by_rule() if not rule.harmless)
     return {

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from benchlab._analysis.idioms import best_of, distinct, records
+from benchlab._analysis.idioms import best_of, by_run, records
+from benchlab._analysis.methods import BEST_COLUMNS
 from benchlab._analysis.rows import Rows
 from benchlab._normalize.tools import tool_named
 from benchlab._views.names import case_title, metric_title
@@ -25,13 +26,14 @@ _FIND = "Find a device"
 
 
 def rankings(material: Material) -> Section:
-    rows, peaks = material.rows, material.overview.peaks
+    rows, peaks = material.rows, material.peaks
     charts = (
         _bars(material, metric_title(metric), best)
         for metric in in_order(material.overview)
         if len(best := peaks[peaks["ok"] & (peaks["metric"] == metric)])
     )
-    methods, colour = method_notes(rows, peaks), _tool_colours(rows)
+    kinds = rows.figures.loc[material.overview.is_best_peak, list(BEST_COLUMNS)]
+    methods, colour = method_notes(rows, kinds), _tool_colours(rows)
     return Section(
         "Rankings",
         "Each device's best valid figure. Runs of one model under one driver share a bar.",
@@ -122,17 +124,18 @@ def widths(material: Material) -> Section:
 
 
 def _width_charts(material: Material) -> Iterator[Chart]:
-    figures, peaks = material.rows.figures, material.overview.peaks
+    figures, peaks = material.rows.figures, material.peaks
     has_width = figures["ok"] & figures["is_peak"] & figures["vector_width"].notna()
     for metric in in_order(material.overview):
-        is_drawn = has_width & (figures["metric"] == metric)
-        runs = distinct(figures.loc[is_drawn, ["run", "vector_width"]], "run", "vector_width")[
-            "run"
-        ]
-        best = peaks[(peaks["metric"] == metric) & peaks["run"].isin(runs[runs.duplicated()])]
-        if len(best):
+        drawn = figures.loc[has_width & (figures["metric"] == metric), ["run", "vector_width"]]
+        widths = drawn.groupby("run")["vector_width"]
+        has_several = (widths.min() < widths.max()).reindex(
+            material.rows.runs.index, fill_value=False
+        )
+        best = peaks[peaks["metric"] == metric]
+        if len(best := best[by_run(best, has_several)]):
             shown, total = leaders(material, best, _MOST_WIDTH_ROWS)
-            own = figures[is_drawn & figures["run"].isin([leader["run"] for leader in shown])]
+            own = material.whole(drawn[drawn["run"].isin([leader["run"] for leader in shown])])
             yield _width_chart(material, best_of(own, "run", "vector_width"), shown, total)
 
 

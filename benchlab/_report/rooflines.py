@@ -21,7 +21,7 @@ Peaks = dict[str, dict[str, Any]]  # a run's figures, by metric
 
 
 def rooflines(material: Material) -> Section:
-    peaks = material.overview.peaks
+    peaks = material.peaks
     peaks = peaks[peaks["ok"] & (peaks["value"] > 0) & peaks["metric"].isin([*_ROOFS, _SLOPE])]
     is_slope = peaks["metric"] == _SLOPE
     roofs = peaks[~is_slope & peaks["run"].isin(peaks.loc[is_slope, "run"])]
@@ -43,7 +43,8 @@ def _charts(material: Material, roofs: pd.DataFrame, peaks: pd.DataFrame) -> Ite
     main = pd.concat([roofs[is_fp32], roofs[~is_fp32]]).drop_duplicates("run")
     devices, total = leaders(material, main, _MOST_ROOFLINES)
     of_runs: dict[int, Peaks] = {device["run"]: {} for device in devices}
-    for peak in records(material.marks.added(peaks[peaks["run"].isin(list(of_runs))])):
+    drawn = peaks[peaks["run"].isin(list(of_runs))]
+    for peak in records(material.marks.added(material.whole(drawn))):
         of_runs[peak["run"]][peak["metric"]] = peak
     for device in devices:
         own = of_runs[device["run"]]

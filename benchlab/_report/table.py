@@ -52,7 +52,7 @@ def _fit(columns: list[dict[str, Any]]) -> bool:
 
 def _most_telling(material: Material, cited: Iterable[int]) -> "pd.Index[int]":
     overview, figures = material.overview, material.rows.figures
-    parts = overview.peaks, overview.sweeps, overview.collectives, overview.tests
+    parts = material.peaks, overview.sweeps, overview.collectives, overview.tests
     best = pd.concat([part[["run"]] for part in parts]).sort_index()
     dated = material.rows.with_facts(best, "measured_at")
     newest = dated.sort_values("measured_at", ascending=False, kind="stable").index[:_MOST_ROWS]
@@ -90,7 +90,7 @@ def _cells(material: Material, figures: pd.DataFrame) -> pd.DataFrame:
     note = frame["note"].astype("string").where(status != "ok")
     return frame.assign(
         card=frame["card"].where(frame["system"].notna() | (frame["card"].nunique() > 1)),
-        figure=pd.Series(map(scaled, frame["value"], unit), frame.index).mask(
+        figure=pd.Series(map(scaled, frame["value"].tolist(), unit.tolist()), frame.index).mask(
             frame["value"].isna()
         ),
         printed=frame["reported_value"].astype("string") + printed_unit.fillna(""),

@@ -3,14 +3,13 @@
 from textwrap import shorten
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from benchlab._analysis.checks.findings import Findings
 from benchlab._analysis.checks.fleet import Fleet
 from benchlab._analysis.checks.requirements import Requirements
 from benchlab._analysis.checks.verdicts import verdicts
-from benchlab._analysis.idioms import in_parts, records
+from benchlab._analysis.idioms import records
 from benchlab._errors import BenchlabError
 from benchlab._views.blocks import Block, Paragraph, Table
 from benchlab._views.names import Places, moment
@@ -96,10 +95,8 @@ def events(fleet: Fleet) -> list[Block]:
         from benchlab._analysis.history.events import NEEDS, history
         from benchlab._views.history import history_answer
 
-        figures = fleet.rows.figures
-        kept = [NEEDS.keep(part).index for part in in_parts(figures, figures["run"])]
-        rows = fleet.rows.only(figures.loc[np.sort(np.concatenate(kept))])
-        blocks = list(history_answer(history(rows), _MOST_EVENTS).view())
+        rows = fleet.rows.only(NEEDS.keep(fleet.rows.figures))
+        blocks = list(history_answer(history(rows, times=fleet.timeline), _MOST_EVENTS).view())
     except BenchlabError as error:
         return [Paragraph(f"No events were looked for: {error}")]
     return [b._replace(lines=b.lines[::-1]) if isinstance(b, Table) else b for b in blocks]

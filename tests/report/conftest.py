@@ -9,11 +9,8 @@ from playwright.sync_api import sync_playwright
 from support import FIXTURES, clpeak_log, nccl_log, require_program
 
 from benchlab._cli.main import execute
-from benchlab._report import page as page_module
 
 from .pages import DESK, HOSTILE, blas_log, card, write_logs
-
-_library_once = functools.cache(page_module._library)  # bundling takes seconds
 
 SQUARES = [(n, n, n) for n in (1024, 2048, 4096, 8192)]
 # Seven shapes, whose largest sizes are only three.
@@ -28,7 +25,6 @@ def browser():
 
 def written(path, *arguments):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(page_module, "_library", _library_once)
         patch.setenv("BENCHLAB_DEBUG", "1")
         assert execute(list(map(str, ["report", *arguments, "-o", path, "-j", 1]))) in (0, 3)
     return path
