@@ -8,7 +8,7 @@ from lark import Token, Transformer, v_args
 
 from .fields import collapse, integer, size_in_bytes, split_bracket
 from .logs import Noise, Unread, are_interleaved, count_rows, cut_line, line_of, parse_log
-from .records import Case, Figure, Format, Parsed, Run, Status
+from .records import Case, Figure, Parsed, Run, Status
 
 _TOOL = "opencl-benchmark"
 _SYSTEMS = ("Windows", "Linux", "macOS")
@@ -211,13 +211,3 @@ def _described_run(facts: list[Fact]) -> Run:
     run.memory_bytes = size_in_bytes(values.get("Memory, Cache", ""))
     run.context = values
     return run
-
-
-FORMAT = Format(
-    name="opencl-benchmark",
-    description="OpenCL-Benchmark's console table, v1.0 to v2.0",
-    markers=("OPs/s", " Bandwidth (", "Device Name", "| Error: "),
-    parse=parse,
-    revision=2,
-)
-FORMATS = (FORMAT,)

@@ -17,7 +17,7 @@ from .logs import (
     parse_log,
     unread_figures,
 )
-from .records import Case, Figure, Format, Parsed, Run
+from .records import Case, Figure, Parsed, Run
 
 _TOOL = "vkpeak"
 # These need no optional feature of Vulkan, so their 0.00 can only be a failure.
@@ -155,13 +155,3 @@ def _figure(run: Run, result: Result) -> Figure:
         )
     note = "0.00: the device lacks the feature, or the test failed"
     return Figure(run, case, None, result.line, "unsupported", note)
-
-
-FORMAT = Format(
-    name="vkpeak",
-    description="vkpeak's console text, of every release",
-    markers=("device       = ", "No vulkan device", "-scalar =", "-scalar  =", "-matrix  ="),
-    hints=("-vec4 ", "-dotprod =", "-matrix =", "-matrix   =", "copy-h2", "copy-d2"),
-    parse=parse,
-)
-FORMATS = (FORMAT,)

@@ -1,7 +1,8 @@
 """From a file's bytes to records: which formats are in it, and what each of them reads.
 
-A file that is taken for the wrong format, or for none, is mended here or in that format's
-`markers` and `claims`. A file that needs other cleaning is mended in `benchlab._text`.
+A file that is taken for the wrong format, or for none, is mended here, in that format's `markers`
+in `parsers/registry.py`, or in its parser's `claims`. A file that needs other cleaning is mended in
+`benchlab._text`.
 """
 
 import codecs

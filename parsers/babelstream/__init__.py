@@ -1,7 +1,7 @@
 """BabelStream: its console text, and its CSV, which may stand among the same lines."""
 
 from ..logs import cut_line, parse_log
-from ..records import Format, Parsed, Run
+from ..records import Parsed, Run
 from .jobs import split_jobs
 from .lines import CsvHeader, Header, ToItems
 from .rows import with_results
@@ -19,13 +19,3 @@ def parse(text: str) -> Parsed:
     number_cards(parsed)
     parsed.figures.sort(key=lambda figure: figure.line or 0)  # ranks' tables may be mixed
     return parsed
-
-
-FORMAT = Format(
-    name="babelstream",
-    description="BabelStream's console text and CSV, from GPU-STREAM on",
-    markers=("Array size: ", "Min (sec)", "num_times,n_elements"),
-    hints=("BabelStream", "GPU-STREAM", "Runtime (seconds): ", "n_elements"),
-    parse=parse,
-)
-FORMATS = (FORMAT,)

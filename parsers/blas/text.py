@@ -1,7 +1,7 @@
 """The output of hipblas-bench, rocblas-bench and hipblaslt-bench."""
 
 from ..logs import cut_line, parse_log
-from ..records import Format, Parsed
+from ..records import Parsed
 from .banners import Banner
 from .rows import Row
 from .runs import Runs
@@ -73,13 +73,3 @@ def _add_commands(record: Commands, parsed: Parsed, runs: Runs) -> None:
     parsed.facts += record.lines
     for line in record.behind_cells:
         parsed.warn(line, "the cells in front of this command were not read")
-
-
-FORMAT = Format(
-    name="blas-bench",
-    description="The console output of hipblas-bench, rocblas-bench and hipblaslt-bench",
-    markers=("-Gflops", ",us", "-bench ", "Query device", "** On entry to"),
-    hints=("blas", "-GFLOPS"),  # rare headers, or respelled
-    parse=parse,
-    revision=2,
-)

@@ -9,7 +9,7 @@ from lark import Token, Transformer, v_args
 
 from ..fields import collapse, integer
 from ..logs import Noise, Unread, count_rows, cut_line, line_of, parse_log
-from ..records import Format, Parsed, Status
+from ..records import Parsed, Status
 from . import facts, layout, runs
 from .printed import (
     Backend,
@@ -125,21 +125,3 @@ class _ToParts(Transformer[Token, list[Part]]):
 
 def parse(text: str) -> Parsed:
     return runs.assemble(parse_log("clpeak", _ToParts, text), cut_line(text))
-
-
-FORMAT = Format(
-    name="clpeak-text",
-    description="clpeak's console text, of every version",
-    markers=(
-        "(GBPS)",
-        "OPS)",
-        "-precision compute",
-        "Global memory",
-        "Kernel launch",
-        "Driver version",
-        "Backend: ",
-        "no platforms found",
-    ),
-    parse=parse,
-    revision=2,
-)

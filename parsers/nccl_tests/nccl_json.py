@@ -6,7 +6,7 @@ from typing import Any
 
 from ..documents import CutObject, json_objects, json_roots, json_text
 from ..fields import integer, is_number, timestamp
-from ..records import Format, Parsed, Run
+from ..records import Parsed, Run
 from .figures import add_job
 from .jobs import NCCL_TESTS, PLACES, Failure, Half, Job, Labels, Rank, Row, dotted_version
 
@@ -24,6 +24,10 @@ _SETTINGS = {
 _LABELS = ("size", "count", "type", "redop", "root")
 _OPTIONS = {"aggregated_iterations": "agg_iters", "graph": "graph", "unalign": "unalign"}
 _PER_ITERATION = {"min_us": "i_min", "max_us": "i_max", "p99_us": "i_p99", "cv_pct": "i_cv%"}
+
+
+def claims(text: str) -> bool:
+    return all(sign.search(text) for sign in _SIGNS)
 
 
 def parse(text: str) -> Parsed:
@@ -99,12 +103,3 @@ def _renamed(node: Any, names: dict[str, str]) -> dict[str, str]:
 def _strings(root: dict[str, Any], key: str) -> list[str]:
     items = root.get(key)
     return [item for item in items if isinstance(item, str)] if isinstance(items, list) else []
-
-
-FORMAT = Format(
-    name="nccl-tests-json",
-    description="nccl-tests' JSON",
-    markers=('"nccl_version"',),
-    parse=parse,
-    claims=lambda text: all(sign.search(text) for sign in _SIGNS),
-)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from ..documents import HEAD, CutObject, csv_rows, json_roots, json_text
 from ..fields import integer, is_number
 from ..logs import cut_line
-from ..records import Format, Parsed, Run
+from ..records import Parsed, Run
 from .figures import add_job
 from .jobs import PLACES, RCCL_TESTS, Half, Job, Labels, Row
 
@@ -61,7 +61,11 @@ def _job(line: int | None, record: Record) -> Job:
     return job
 
 
-def _parse_json(text: str) -> Parsed:
+def claims_json(text: str) -> bool:
+    return all(key in text[:HEAD] for key in ('"busBw"', '"inPlace"', '"wrong"'))
+
+
+def parse_json(text: str) -> Parsed:
     parsed = Parsed()
     records: list[tuple[int | None, Record]] = []
     for root in json_roots(text, parsed):
@@ -83,12 +87,12 @@ def _csv_header(cells: list[str]) -> list[str] | None:
     return names if _REQUIRED.issubset(names) else None
 
 
-def _claims_csv(text: str) -> bool:
+def claims_csv(text: str) -> bool:
     head = text[:HEAD]
     return "busbw" in head.lower() and any(_csv_header(row) for _, row in csv_rows(head, Parsed()))
 
 
-def _parse_csv(text: str) -> Parsed:
+def parse_csv(text: str) -> Parsed:
     parsed, last_line = Parsed(), cut_line(text)
     tables: list[tuple[list[str], list[tuple[int, list[str]]]]] = []
     for line, cells in csv_rows(text, parsed):
@@ -125,19 +129,3 @@ def _csv_records(
             yield line, record | {"wrong": check[0] if check else ""}
         elif sum(map(bool, cells)) > 1:
             parsed.warn(line, f"not read: {len(cells)} cells under {len(names)} column names")
-
-
-JSON_FORMAT = Format(
-    name="rccl-tests-json",
-    description="rccl-tests' JSON",
-    markers=('"busBw"',),
-    parse=_parse_json,
-    claims=lambda text: all(key in text[:HEAD] for key in ('"busBw"', '"inPlace"', '"wrong"')),
-)
-CSV_FORMAT = Format(
-    name="rccl-tests-csv",
-    description="rccl-tests' CSV",
-    markers=("busbw,#wrong", "busbw, #wrong"),
-    parse=_parse_csv,
-    claims=_claims_csv,
-)

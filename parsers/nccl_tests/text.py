@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from ..fields import timestamp
 from ..logs import cut_line, parse_log
-from ..records import Format, Parsed, Run
+from ..records import Parsed, Run
 from .figures import add_job
 from .jobs import NCCL_TESTS, PLACES, RCCL_TESTS, Failure, Job, Row
 from .outputs import Output, divided
@@ -126,19 +126,3 @@ def _warn_of_ending(output: Output, job: Job, parsed: Parsed) -> None:
     elif not output.has_ended:
         line = output.rows[-1][0].line if output.rows else job.run.line
         parsed.warn(line, "this run has no footer: it was stopped, or the log is cut")
-
-
-FORMAT = Format(
-    name="nccl-tests",
-    description="The console output of nccl-tests and rccl-tests, 2017 to 2026",
-    markers=(" minBytes", "algbw", "Out of bounds values", "Avg bus bandwidth"),
-    # A command, a failure, and rows without their header.
-    hints=(
-        *(f"{end}_perf" for end in ("reduce", "gather", "scatter", "all", "allv", "cast", "recv")),
-        *("cube_perf", "Test NCCL failure", "Test CUDA failure", "Test HIP failure"),
-        *("Test timeout (", ": Test failure ", "float     sum ", "float    none "),
-        *(" sum      -1 ", " none      -1 ", " sum -1 ", " none -1 "),
-    ),
-    parse=parse,
-    reads_command=True,
-)

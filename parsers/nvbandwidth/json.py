@@ -6,20 +6,19 @@ from typing import Any
 
 from ..documents import HEAD, CutObject, json_objects, json_roots, json_text
 from ..fields import collapse, is_number, split_bracket
-from ..records import Format, Parsed, check_figure_count
+from ..records import Parsed, check_figure_count
 from . import testcases
 from .invocation import NO_FIGURE, Cell, Gpu, Invocation, Matrix, Options, with_bisect_peers
 from .text import options_at_end
 
-_MARKER = '"nvbandwidth"'
-_ROOT = re.compile(_MARKER + r'\s*:\s*\{\s*"')
+_ROOT = re.compile(r'"nvbandwidth"\s*:\s*\{\s*"')
 _OWN_KEYS = ('"testcases"', '"git_version"', '"CUDA Runtime Version"')
 # 0: Tesla T4 (00000000:3b:00): (node15)          (the host from v0.8)
 _DEVICE = re.compile(r"(\d{1,5}): (.+?)(?: \(([\da-f]+:[\da-f:.]+)\))?(?:: \((.*)\))?", re.ASCII)
 _NO_FACTS = ("version", "error", "warning", "version_major", "version_minor", "version_patch")
 
 
-def _claims(text: str) -> bool:
+def claims(text: str) -> bool:
     return _ROOT.search(text) is not None and any(key in text for key in _OWN_KEYS)
 
 
@@ -116,13 +115,3 @@ def _read_matrices(
                 total if has_total else None,
             )
         )
-
-
-FORMAT = Format(
-    name="nvbandwidth-json",
-    description="nvbandwidth's JSON, from v0.5",
-    markers=(_MARKER,),
-    parse=parse,
-    claims=_claims,
-    reads_command=True,
-)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..logs import Noise, Unread, are_interleaved, cut_line, parse_log
-from ..records import Format, Parsed
+from ..records import Parsed
 from .blocks import blocks
 from .invocation import Invocation, Matrix, Options
 from .lines import Banner, Closing, Command, Device, Error, Fact, Host, Line, Result, ToLines
@@ -139,19 +139,3 @@ def _add_results(found: list[Matrix | Outcome], invocation: Invocation) -> None:
             seen.clear()
         seen.add((item.test, item.variant))
         invocation.add_matrix(item)
-
-
-_FAMILIES = ("host_", "device_to_", "device_local_", "all_to_", "one_to_", "multinode_")
-
-FORMAT = Format(
-    name="nvbandwidth-text",
-    description="nvbandwidth's console text, v0.1 to v0.11",
-    markers=(
-        "nvbandwidth Version:",
-        "&&&& PERF nvbandwidth/",
-        *(f"{word} {family}" for word in ("Running", "SUM") for family in _FAMILIES),
-    ),
-    hints=("GPU(column)", "GPU(columns)", *(f"&&&& PERF {family}" for family in _FAMILIES)),
-    parse=parse,
-    reads_command=True,
-)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..documents import HEAD
 from ..fields import is_number, split_bracket
-from ..records import Case, Format, Parsed, Run
+from ..records import Case, Parsed, Run
 from .results import DIRECTIONS, VERDICTS, make_case, make_figure, result_context
 from .systems import Systems, describe
 
@@ -332,13 +332,3 @@ def _case(result: _Result, has_units: bool, occurrence: int) -> tuple[Case, dict
         case = make_case(None, description, None, direction, None, title, occurrence)
         return case, result_context(title, description) or None
     return make_case(title, description, unit, direction, occurrence=occurrence), None
-
-
-FORMAT = Format(
-    name="phoronix-csv",
-    description="Phoronix Test Suite CSV export",
-    markers=("Processor,", "File-System,", ",HIB,", ",LIB,"),
-    parse=parse,
-    claims=claims,
-    revision=2,
-)

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..documents import HEAD, CutObject, json_roots, json_text
 from ..fields import timestamp
-from ..records import Case, Format, Parsed
+from ..records import Case, Parsed
 from .results import (
     DIRECTIONS,
     entry_context,
@@ -111,13 +111,3 @@ def _read_result(key: str | None, result: Json, systems: Systems, parsed: Parsed
 def _strings(entry: Json, name: str) -> list[str]:
     items = entry.get(name)
     return [str(i) for i in items if isinstance(i, str)] if isinstance(items, list) else []
-
-
-FORMAT = Format(
-    name="phoronix-json",
-    description="Phoronix Test Suite JSON export",
-    markers=('"client_version":', '"display_format":', '"units":'),
-    parse=parse,
-    claims=claims,
-    revision=2,
-)

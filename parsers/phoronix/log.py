@@ -10,13 +10,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..logs import cut_line, parse_log
-from ..records import Case, Figure, Format, Parsed, Run
+from ..records import Case, Figure, Parsed, Run
+from ..registry import PHORONIX_RUN_MARKERS
 from .console import ConsoleReader, ConsoleRules, Result, TestHeading
 from .results import make_figure
 from .systems import Systems, describe
 from .text import Block, Export, ExportReader, ExportRules, Row
 
-_RUN_MARKERS = ("Trial Run Count:", "Started Run ", "Phoronix Test Suite v")
 _UNSAVED = "Result"  # what the bars call a run that has no name
 
 
@@ -36,6 +36,14 @@ class _Repeat(NamedTuple):
     is_inline: bool  # the block only sets the result just printed among other runs
 
 
+def parse_console(text: str) -> Parsed:
+    return _read(text)[0]
+
+
+def parse_export(text: str) -> Parsed:
+    return _read(text)[1]
+
+
 @lru_cache(maxsize=1)
 def _records(text: str) -> tuple[object, ...]:
     """Both formats are asked about the same text in turn, and share this one parse."""
@@ -52,7 +60,7 @@ def _read(text: str) -> tuple[Parsed, Parsed]:
         export_reader.add(record)
         if isinstance(record, TestHeading) or (isinstance(record, Result) and record.reading):
             export_reader.end_export()
-    log = console_reader.finish() if any(m in text for m in _RUN_MARKERS) else Parsed()
+    log = console_reader.finish() if any(m in text for m in PHORONIX_RUN_MARKERS) else Parsed()
     exports = export_reader.finish(cut, ends_in_blank=text.endswith("\n\n"))
     repeats = list(_find_repeats(log.figures, exports))
     _complete_log(log, repeats)
@@ -186,20 +194,3 @@ def _rows(block: Block, export: Export) -> list[Row]:
     """From 10.6 failures are left out, so an empty block is one, though of whom it does not say."""
     only = export.systems[0][0].identifier if len(export.systems) == 1 else None
     return block.rows or [Row("bare", block.line, only)]
-
-
-TEXT = Format(
-    name="phoronix-text",
-    description="Phoronix Test Suite text export",
-    markers=(" Is Better", ", Kernel: ", "via the Phoronix Test Suite"),
-    hints=(" |=",),  # before 7.4 a block has no direction
-    parse=lambda text: _read(text)[1],
-    revision=2,
-)
-CONSOLE = Format(
-    name="phoronix-console",
-    description="Phoronix Test Suite console log",
-    markers=_RUN_MARKERS,
-    parse=lambda text: _read(text)[0],
-    revision=2,
-)

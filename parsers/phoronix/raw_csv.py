@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from ..documents import HEAD
 from ..fields import is_number
-from ..records import Case, Figure, Format, Parsed, Run
+from ..records import Case, Figure, Parsed, Run
 from .csv import CsvRow, csv_lines, is_label, is_summary, opens_details, split_label
 from .results import VERDICTS, make_case, make_figure, mean, numbers, split_version
 from .systems import Systems
@@ -158,13 +158,3 @@ def _case(result: _Result, occurrence: int) -> Case:
     if not version and (glued := _GLUED_VERSION.fullmatch(title[:200])):
         title, version = glued.groups()
     return make_case(title, description, None, result.higher_is_better, version, None, occurrence)
-
-
-FORMAT = Format(
-    name="phoronix-raw-csv",
-    description="Phoronix Test Suite raw CSV export",
-    markers=("Results Are Better",),
-    parse=parse,
-    claims=claims,
-    revision=2,
-)

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from ..documents import HEAD, xml_roots
 from ..fields import collapse, timestamp
-from ..records import Format, Parsed, Run
+from ..records import Parsed, Run
 from .results import (
     DIRECTIONS,
     entry_context,
@@ -105,13 +105,3 @@ def _read_result(result: Element, systems: Systems, parsed: Parsed) -> None:
         context, error = remarks[details]
         figure = make_figure(run, case, value.strip(), None, samples, context or None, error)
         parsed.figures.append(figure)
-
-
-FORMAT = Format(
-    name="phoronix-xml",
-    description="Phoronix Test Suite result file (composite.xml)",
-    markers=(f"<{_ROOT}",),
-    parse=parse,
-    claims=claims,
-    revision=2,
-)

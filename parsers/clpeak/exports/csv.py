@@ -5,7 +5,7 @@ from itertools import chain, pairwise
 
 from ...documents import HEAD, csv_rows
 from ...fields import is_number
-from ...records import Format, Parsed
+from ...records import Parsed
 from .entries import Entry, add_entries
 
 _REQUIRED = {"platform", "device", "test", "metric", "unit", "value"}
@@ -20,7 +20,7 @@ def _header(cells: list[str]) -> list[str] | None:
     return names if _REQUIRED.issubset(names) else None
 
 
-def _claims(text: str) -> bool:
+def claims(text: str) -> bool:
     head = text[:HEAD]
     if not any(word in head for word in ("metric", "Metric", "METRIC")):
         return False
@@ -71,13 +71,3 @@ def _entries(text: str, parsed: Parsed) -> Iterator[tuple[int, Entry]]:
                 parsed.warn(line, "not read: the figure seems split by a decimal comma")
             else:
                 yield line, entry
-
-
-FORMAT = Format(
-    name="clpeak-csv",
-    description="clpeak's CSV",
-    markers=("test,metric,unit",),
-    parse=parse,
-    claims=_claims,
-    revision=2,
-)

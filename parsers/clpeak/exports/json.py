@@ -4,20 +4,20 @@ from typing import Any
 
 from ...documents import CutObject, json_objects, json_roots, json_text
 from ...fields import integer, timestamp
-from ...records import Case, Format, Parsed, Run
+from ...records import Case, Parsed, Run
+from ...registry import CLPEAK_JSON_MARKERS
 from .. import facts
 from .entries import Entry, add_entries, add_figure, case_of, identity, run_of
 
-_MARKERS = ('"clpeak_version"', 'peak/run"', '"metric"')
 _ENTRY_KEYS = ('"platform"', '"device"', '"test"', '"metric"', '"unit"')
 _DIRECTIONS: dict[str | None, bool] = {"higher_is_better": True, "lower_is_better": False}
 
 
-def _claims(text: str) -> bool:
+def claims(text: str) -> bool:
     # Another program may have sorted the keys, so the telling ones can stand anywhere.
-    if "{" not in text[:1000] or not any(marker in text for marker in _MARKERS):
+    if "{" not in text[:1000]:
         return False
-    return any(m in text for m in _MARKERS[:2]) or all(key in text for key in _ENTRY_KEYS)
+    return any(m in text for m in CLPEAK_JSON_MARKERS) or all(key in text for key in _ENTRY_KEYS)
 
 
 def parse(text: str) -> Parsed:
@@ -116,13 +116,3 @@ def _set_hardware(run: Run, root: dict[str, Any], device: dict[str, Any]) -> Non
     run.memory_bytes = integer(known.get("memory_bytes"), digits=18) or run.memory_bytes
     columns = ("compute_units", "clock_mhz", "memory_bytes")
     run.context |= {key: value for key, value in stated.items() if key not in columns}
-
-
-FORMAT = Format(
-    name="clpeak-json",
-    description="clpeak's JSON, formats 2 to 4",
-    markers=_MARKERS[:2],
-    parse=parse,
-    claims=_claims,
-    revision=2,
-)

@@ -3,12 +3,12 @@
 from xml.etree.ElementTree import Element
 
 from ...documents import xml_roots
-from ...records import Format, Parsed
+from ...records import Parsed
 from .. import facts
 from .entries import add_figure, case_of, run_of
 
 
-def _claims(text: str) -> bool:
+def claims(text: str) -> bool:
     return "<clpeak " in text or "<clpeak>" in text
 
 
@@ -57,13 +57,3 @@ def _read_run(parsed: Parsed, element: Element, version: str | None, os: str | N
                 "value": metric.text,
             }
             add_figure(parsed, run, case_of(entry), entry, None)
-
-
-FORMAT = Format(
-    name="clpeak-xml",
-    description="clpeak's XML, of 1.x and 2.x",
-    markers=("<clpeak",),
-    parse=parse,
-    claims=_claims,
-    revision=2,
-)
