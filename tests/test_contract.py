@@ -6,7 +6,8 @@
 import csv
 import io
 import random
-from collections import Counter
+from collections import Counter, defaultdict
+from hashlib import sha256
 from statistics import mean
 
 import pyarrow.parquet as pq
@@ -14,8 +15,6 @@ import pytest
 from support import FIXTURES
 
 import benchlab
-from benchlab._reading.detect import detect
-from benchlab.parsers import ParseError
 from benchlab.parsers.registry import BUILT_IN
 
 EXPECTED = ".expected.csv"
@@ -54,6 +53,19 @@ def figures(data, statuses=None):
         for row in table.select(["case_key", "value", "status"]).to_pylist()
         if statuses is None or row["status"] in statuses
     ]
+
+
+def ok_figures_of_each(versions, folder):
+    """Reads the versions as one folder, in half the time that one table for each would take."""
+    for number, data in enumerate(versions):
+        (folder / f"{number}.log").write_bytes(data)
+    results = benchlab.read(folder, jobs=1)
+    assert [d for d in results.diagnostics if "a fault in benchlab" in d.message] == []
+    found = defaultdict(Counter)
+    for row in results.table.select(["source_sha256", "case_key", "value", "status"]).to_pylist():
+        if row["status"] == "ok":
+            found[row["source_sha256"]][row["case_key"], row["value"], "ok"] += 1
+    return [found[sha256(data).hexdigest()] for data in versions]
 
 
 @pytest.mark.parametrize("form", BUILT_IN, ids=lambda form: form.name)
@@ -132,15 +144,13 @@ def test_saving_again_changes_no_figure(path):
 
 
 @each_input
-def test_a_prefix_gives_only_ok_rows_of_the_whole(path):
+def test_a_prefix_gives_only_ok_rows_of_the_whole(path, tmp_path):
     data = path.read_bytes()
-    whole = Counter(figures(data, ["ok"]))
-    shares = []
-    for end in random.Random(1).sample(range(len(data)), min(len(data), 60)):
-        kept = Counter(figures(data[:end], ["ok"]))
+    ends = random.Random(1).sample(range(len(data)), min(len(data), 60))
+    whole, *of_prefixes = ok_figures_of_each([data, *(data[:end] for end in ends)], tmp_path)
+    for end, kept in zip(ends, of_prefixes, strict=True):
         assert not kept - whole, data[:end][-80:]
-        shares.append(kept.total() / whole.total())
-    assert mean(shares) > LEAST_SHARE
+    assert mean(kept.total() for kept in of_prefixes) > LEAST_SHARE * whole.total()
 
 
 @pytest.mark.parametrize(
@@ -153,21 +163,19 @@ def test_unrelated_lines_between_blocks_change_no_figure(path):
     assert figures(noisy, ["ok"]) == figures(text.removesuffix("\n") + "\n", ["ok"])
 
 
+def mangled(data, rng):
+    damaged = bytearray(data)
+    for _ in range(rng.randint(1, 6)):
+        at, start = rng.randrange(len(damaged) + 1), rng.randrange(len(data))
+        insert = rng.choice([rng.randbytes(2), data[start : start + 40], b"\n", b""])
+        damaged[at : at + rng.randint(0, 12)] = insert
+    return bytes(damaged)
+
+
 @each_input
-def test_mangled_bytes_give_rows_or_a_clear_refusal(path):
+def test_mangled_bytes_give_rows_or_a_clear_refusal(path, tmp_path):
     data, rng = path.read_bytes(), random.Random(3)
-    whole, kept = Counter(value for _, value, _ in figures(data, ["ok"])), 0
-    for _ in range(25):
-        mangled = bytearray(data)
-        for _ in range(rng.randint(1, 6)):
-            at, start = rng.randrange(len(mangled) + 1), rng.randrange(len(data))
-            insert = rng.choice([rng.randbytes(2), data[start : start + 40], b"\n", b""])
-            mangled[at : at + rng.randint(0, 12)] = insert
-        try:
-            detect(bytes(mangled))
-        except ParseError:
-            continue
-        values = Counter(value for _, value, _ in figures(bytes(mangled), ["ok"]))
-        assert None not in values
-        kept += (values & whole).total()
-    assert kept / 25 > LEAST_SHARE * whole.total()
+    versions = ok_figures_of_each([data, *(mangled(data, rng) for _ in range(25))], tmp_path)
+    whole, *damaged = (Counter(value for _, value, _ in each.elements()) for each in versions)
+    assert not any(None in values for values in damaged)
+    assert mean((values & whole).total() for values in damaged) > LEAST_SHARE * whole.total()

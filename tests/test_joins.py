@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from functools import cache
 from typing import NamedTuple
 
 import pytest
@@ -21,6 +22,7 @@ class Reading(NamedTuple):
     warnings: Counter
 
 
+@cache  # each fixture is joined to many others
 def read(data):
     detected = detect(data)
     figures = [f for f in detected.figures if f.status == "ok" and f.value != "inf"]
