@@ -60,14 +60,16 @@ def is_best_of_run(
     return pd.Series(marks, figures.index, bool)
 
 
+def is_first(frame: pd.DataFrame, *columns: str) -> "pd.Series[bool]":
+    """Marks the first row of each group."""
+    return ~pd.DataFrame(dict(enumerate(_keys(frame, columns))), copy=False).duplicated()
+
+
 def distinct(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """`drop_duplicates` in little memory: the first row of each group."""
-
-    def firsts(part: pd.DataFrame) -> pd.DataFrame:
-        return part[~pd.DataFrame(dict(enumerate(_keys(part, columns))), copy=False).duplicated()]
-
-    starts = range(0, max(len(frame), 1), _PART_ROWS)
-    return firsts(pd.concat(firsts(frame.iloc[at : at + _PART_ROWS]) for at in starts))
+    parts = (frame.iloc[at : at + _PART_ROWS] for at in range(0, max(len(frame), 1), _PART_ROWS))
+    firsts = pd.concat(part[is_first(part, *columns)] for part in parts)
+    return firsts[is_first(firsts, *columns)]
 
 
 def in_parts(

@@ -6,7 +6,7 @@ import pandas as pd
 
 from benchlab._normalize.tools import tool_named
 
-from .idioms import distinct
+from .idioms import distinct, is_first
 from .rows import Rows
 
 METHOD_COLUMNS = ("vector_width", "statistic")
@@ -23,7 +23,7 @@ class Method(NamedTuple):
 
 def examples(figures: pd.DataFrame) -> "pd.Series[bool]":
     """Mark one figure of each case and method. An analysis that drops figures must keep these."""
-    return ~figures.duplicated(["tool", "metric", "test", "case_key", *METHOD_COLUMNS])
+    return is_first(figures, "tool", "metric", "test", "case_key", *METHOD_COLUMNS)
 
 
 def methods(rows: Rows, best: pd.DataFrame) -> dict[str, Method]:

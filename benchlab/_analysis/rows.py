@@ -1,6 +1,6 @@
 """What was read, as the analyses take it: narrow figures, and each run's facts held once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -108,14 +108,17 @@ def _renumbered(items: "pd.Series[Any]", figures: pd.DataFrame) -> "pd.Series[An
 
 
 def _drained(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """Concatenate frames, taking each column out of them in turn. Categoricals stay so."""
-    joined = {name: _joined([frame.pop(name) for frame in frames]) for name in frames[0].columns}
+    """Concatenate and empty frames, freeing each column once it is joined. Categoricals stay so."""
+    columns = [dict(frame.items()) for frame in frames]
+    for frame in frames:
+        frame.drop(columns=frame.columns, inplace=True)
+    joined = {name: _joined([own.pop(name) for own in columns]) for name in list(columns[0])}
     return with_plain_labels(pd.DataFrame(joined, copy=False))
 
 
 def _joined(parts: list["pd.Series[Any]"]) -> "pd.Series[Any]":
     if isinstance(parts[0].dtype, pd.CategoricalDtype):
-        return pd.concat(_with_shared_categories(parts), ignore_index=True)
+        return pd.Series(_union(parts), copy=False)
     joined = pd.concat(parts, ignore_index=True)
     if isinstance(joined.dtype, pd.StringDtype):
         # Arrow would else join the chunks anew each time that rows are taken.
@@ -123,13 +126,15 @@ def _joined(parts: list["pd.Series[Any]"]) -> "pd.Series[Any]":
     return joined
 
 
-def _with_shared_categories(parts: list["pd.Series[Any]"]) -> Iterator["pd.Series[Any]"]:
-    """Arrow matches the texts, in a third of the time that `union_categoricals` takes for many."""
+def _union(parts: list["pd.Series[Any]"]) -> pd.Categorical:
+    """`union_categoricals`, in a third of the time, since Arrow matches the texts."""
     texts = [pa.array(part.cat.categories, pa.large_string()) for part in parts]
     coded = pa.concat_arrays(texts).dictionary_encode()
-    shared = pd.CategoricalDtype(coded.dictionary.to_pandas())
-    ends = np.cumsum([len(own) for own in texts])
-    for part, codes in zip(parts, np.split(coded.indices.to_numpy(), ends[:-1]), strict=True):
-        # A null's code, -1, takes the null that is added at the end.
-        own = pd.Categorical.from_codes(np.append(codes, -1), dtype=shared)
-        yield pd.Series(own.take(part.cat.codes.to_numpy()))
+    shared = pd.Categorical.from_codes(coded.indices.to_numpy(), coded.dictionary.to_pandas())
+    of_parts = np.split(shared.codes, np.cumsum([len(own) for own in texts])[:-1])
+    # A null's code, -1, takes the -1 that is added at the end.
+    codes = [
+        np.insert(new, len(new), -1).take(part.cat.codes.to_numpy())
+        for part, new in zip(parts, of_parts, strict=True)
+    ]
+    return pd.Categorical.from_codes(np.concatenate(codes), dtype=shared.dtype, validate=False)
