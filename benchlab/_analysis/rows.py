@@ -103,8 +103,8 @@ def concatenated(parts: Sequence[Rows]) -> Rows:
 
 def _renumbered(items: "pd.Series[Any]", figures: pd.DataFrame) -> "pd.Series[Any]":
     """The items of these figures, each under its figure's position."""
-    items = items[items.index.isin(figures.index)] if len(items) else items
-    return items.set_axis(figures.index.get_indexer(items.index))
+    positions = figures.index.get_indexer(items.index)
+    return items.set_axis(positions)[positions >= 0]
 
 
 def _drained(frames: list[pd.DataFrame]) -> pd.DataFrame:

@@ -55,7 +55,7 @@ def _most_telling(material: Material, cited: Iterable[int]) -> "pd.Index[int]":
     parts = material.peaks, overview.sweeps, overview.collectives, overview.tests
     best = pd.concat([part[["run"]] for part in parts]).sort_index()
     dated = material.rows.with_facts(best, "measured_at")
-    newest = dated.sort_values("measured_at", ascending=False, kind="stable").index[:_MOST_ROWS]
+    newest = dated["measured_at"].nlargest(_MOST_ROWS).index
     first = pd.Index([figure for figure in cited if figure in figures.index], dtype=int)
     return first.append(newest).append(figures.index[:_MOST_ROWS]).unique()
 

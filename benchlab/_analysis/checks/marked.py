@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from .evidence import NONE
 from .findings import Findings
 from .rules import SLOW_DRIVER, STRAGGLER
 
@@ -14,7 +15,7 @@ def marked_figures(findings: Findings) -> pd.DataFrame:
     """
     figures, found = findings.fleet.rows.figures, findings.of_every_night
     is_of_driver = found["rule"] == SLOW_DRIVER.name
-    drivers, found = found[is_of_driver], found[~is_of_driver & found["figure"].isin(figures.index)]
+    drivers, found = found[is_of_driver], found[~is_of_driver & (found["figure"] != NONE)]
     slow = found[found["rule"] == STRAGGLER.name]
     metrics = figures["metric"].loc[slow["figure"]]
     peaks = pd.DataFrame(
