@@ -68,7 +68,7 @@ def is_first(frame: pd.DataFrame, *columns: str) -> "pd.Series[bool]":
 def distinct(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """`drop_duplicates` in little memory: the first row of each group."""
     parts = (frame.iloc[at : at + _PART_ROWS] for at in range(0, max(len(frame), 1), _PART_ROWS))
-    firsts = pd.concat(part[is_first(part, *columns)] for part in parts)
+    firsts = frame[np.concatenate([is_first(part, *columns) for part in parts])]
     return firsts[is_first(firsts, *columns)]
 
 

@@ -42,8 +42,8 @@ class Overview:
 
 def _without_lesser_peaks(figures: pd.DataFrame) -> pd.DataFrame:
     best = best_of(figures[figures["is_peak"]], "run", "metric")
-    others = figures[~figures["is_peak"] | ~figures["ok"] | examples(figures)]
-    return pd.concat([best, others.drop(best.index, errors="ignore")])
+    others = figures.index[~figures["is_peak"] | ~figures["ok"] | examples(figures)]
+    return figures.loc[best.index.append(others).unique()]
 
 
 NEEDS = Needs(METHOD_COLUMNS, _without_lesser_peaks)

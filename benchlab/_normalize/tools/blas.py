@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from ahocorasick_rs import AhoCorasick
+
 from benchlab.parsers.blas.columns import BANDWIDTH, RATE, TIME
 from benchlab.parsers.records import Arguments, Case, Meaning, Tool
 
@@ -28,9 +30,11 @@ _DEFAULTS = {
     **dict.fromkeys(("rotating_buffer", "flush", "use_gpu_timer", "splitk", "wgm"), "0"),
 }
 # What a key must hold for `_without_defaults` to take anything from it. Most hold none of it.
-_MAYBE_DEFAULT = (
-    *map("=".join, _DEFAULTS.items()),
-    *("batch_count=1", "/gemm_ex/", "bias_type=", "aux_type=", "_type_2="),
+_MAYBE_DEFAULT = AhoCorasick(
+    [
+        *map("=".join, _DEFAULTS.items()),
+        *("batch_count=1", "/gemm_ex/", "bias_type=", "aux_type=", "_type_2="),
+    ]
 )
 # blas.rate/gemm/fp32/k=8,m=8: the function and the type may be missing.
 _KEY = re.compile(r"(blas\.\w+(?:/[^/=]+){0,2})/([^/=]+=.*)")
@@ -49,9 +53,8 @@ def meaning(case: Case) -> Meaning:
 
 def current_key(case_key: str) -> str:
     """A key without the arguments at their defaults, which benchlab's first release kept."""
-    if not (
-        any(map(case_key.__contains__, _MAYBE_DEFAULT)) and (match := _KEY.fullmatch(case_key))
-    ):
+    words = case_key.encode(errors="replace").decode()  # a typed key need not be Unicode
+    if not (_MAYBE_DEFAULT.find_matches_as_strings(words) and (match := _KEY.fullmatch(case_key))):
         return case_key
     parts = match[1].split("/")[1:] or [""]
     pairs = (pair.partition("=")[::2] for pair in _BETWEEN_ARGUMENTS.split(match[2]))
