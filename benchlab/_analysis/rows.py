@@ -108,11 +108,8 @@ def _renumbered(items: "pd.Series[Any]", figures: pd.DataFrame) -> "pd.Series[An
 
 
 def _drained(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """Concatenate and empty frames, freeing each column once it is joined. Categoricals stay so."""
-    columns = [dict(frame.items()) for frame in frames]
-    for frame in frames:
-        frame.drop(columns=frame.columns, inplace=True)
-    joined = {name: _joined([own.pop(name) for own in columns]) for name in list(columns[0])}
+    """Concatenate frames, taking each column out of them in turn. Categoricals stay so."""
+    joined = {name: _joined([frame.pop(name) for frame in frames]) for name in frames[0].columns}
     return with_plain_labels(pd.DataFrame(joined, copy=False))
 
 

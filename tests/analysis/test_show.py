@@ -70,6 +70,7 @@ def test_results_are_a_source_and_a_failed_input_is_noted(tmp_path):
     ("options", "message"),
     [
         (["--rank", "memory.red"], "Did you mean 'memory.read'?"),
+        (["--rank", "no-unicode-\udcff"], "unknown metric"),
         (["--rank", "compute.fp16"], "nothing here measured compute.fp16"),
         (["--top", "3"], "--top goes with --rank"),
         (["--where", "device=Other"], "no row meets --where"),
