@@ -1,10 +1,14 @@
 """A log shown as a diff: its new side, and its old one."""
 
 import re
+from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import compress, count
 
-from .lines import Text, from_lines
+from .lines import Text
+
+_Place = tuple[int, int]  # a line's number in the content, and where it begins
 
 _SIGN = re.compile(r"( *)[-+](?![-+])")
 _BULLET = re.compile(r"- \S")
@@ -21,12 +25,12 @@ def sides(text: Text, marked: list[tuple[int, int]]) -> Iterator[Text]:
         yield text
         return
     yield _side(text, signs, without="-")
-    if removed := frozenset(text.number(line) for line, sign in signs.items() if sign == "-"):
+    if removed := frozenset(text.number(line) for (line, _), sign in signs.items() if sign == "-"):
         yield _side(text, signs, without="+")._replace(removed=removed)
 
 
-def _signs(content: str, marked: list[tuple[int, int]]) -> dict[int, str]:
-    """The sign of each added or removed line, by its place in the content."""
+def _signs(content: str, marked: list[tuple[int, int]]) -> dict[_Place, str]:
+    """The sign of each added or removed line."""
     first = _SIGN.match(content)
     signed = [*([first] if first else []), *_SIGN_ON_A_LATER_LINE.finditer(content)]
     if not signed:
@@ -41,21 +45,26 @@ def _signs(content: str, marked: list[tuple[int, int]]) -> dict[int, str]:
         edge = edges[max(bisect_right(starts, start) - 1, 0)]
         if edge.lstrip(" ") in ("", "+", "-"):
             line, counted = line + content.count("\n", counted, start), start
-            signs[line] = content[start + margin]
+            signs[line, start] = content[start + margin]
             are_bullets = are_bullets and _BULLET.match(content, start + margin) is not None
     if "+" not in signs.values() and {edge.lstrip(" ") for edge in edges} == {"-"}:
         return dict.fromkeys(signs, "+")  # the log is written as a list
     return {} if are_bullets else signs  # or a list stands beside it
 
 
-def _side(text: Text, signs: dict[int, str], without: str) -> Text:
-    def lines() -> Iterator[tuple[int, str]]:
-        for place, (number, line) in enumerate(text.lines(), 1):
-            if place not in signs:
-                yield number, line
-            elif signs[place] != without:
-                yield number, line.replace(line.lstrip(" ")[0], " ", 1).rstrip()
-        if signs.get(place) == without:
-            yield number, ""
-
-    return from_lines(lines())._replace(label=text.label)
+def _side(text: Text, signs: dict[_Place, str], without: str) -> Text:
+    """The text without the lines of one sign, and with a blank in place of each other sign."""
+    content, parts, done = text.content, [], 0
+    is_kept = bytearray([True]) * (content.count("\n") + 1)
+    for (line, start), sign in signs.items():
+        end = len(content) if (end := content.find("\n", start)) < 0 else end
+        parts.append(content[done:start])
+        if sign == without:
+            is_kept[line - 1], done = False, end + 1
+        else:
+            signed = content[start:end]
+            parts.append(signed.replace(signed.lstrip(" ")[0], " ", 1).rstrip())
+            done = end
+    is_kept[-1] = True  # if the last line is dropped, an empty one is left
+    numbers = array("I", map(text.number, compress(count(1), is_kept)))
+    return Text("".join([*parts, content[done:]]), numbers, text.label)

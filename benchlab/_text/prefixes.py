@@ -27,7 +27,7 @@ _KNOWN_PREFIXES = tuple(
         r" *>(?: ?>)* ?",  # mail
         r" *(?:#+|//+|;+(?= )|REM(?= )|\*(?= )) ?",  # comments
         r" *\|(?: (?!.* \|$)|$)",  # reStructuredText's line blocks; a box has a right edge too
-        r"[^\t]+\t[^\t]+\t(?=\d{4}-\d\d-\d\dT)",  # the job and step of `gh run view --log`
+        r"[^\t\n]+\t[^\t\n]+\t(?=\d{4}-\d\d-\d\dT)",  # the job and step of `gh run view --log`
         rf" *(?:\[{_TIME}\]|{_TIME}(?: [\w.-]+ [\w.-]+\[\d+\]:| \d\d[OE]\+?(?= ))?)"
         r":?(?: |$)",  # CI, the journal
         r"\[ *\d+\.\d+\] ?",  # seconds since the start
@@ -82,8 +82,8 @@ def _known_prefix(line: str) -> re.Pattern[str] | None:
 
 
 def _without(prefix: re.Pattern[str], lines: str) -> str:
-    match = prefix.match
-    return "\n".join([ln[m.end() :] if (m := match(ln)) else ln for ln in lines.split("\n")])
+    """A search leaps from newline to newline, where `^` would be tried at every character."""
+    return re.sub(f"\n(?:{prefix.pattern})", "\n", "\n" + lines, flags=re.MULTILINE)[1:]
 
 
 def _prefix_of_neighbours(
