@@ -18,7 +18,7 @@ from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
-from timing import BENCHLAB, medians, timed
+from timing import BENCHLAB, limited_to, medians, timed
 
 WIDTHS = ("", "2", "4", "8", "16")
 TESTS = (
@@ -155,7 +155,7 @@ def measure_limited(store: Path, repeats: int, other: Path | None) -> None:
     }
     print("| command | limit, GiB | processor seconds | peak MB |", "the other's | |" * bool(other))
     for name, (gibibytes, words) in commands.items():
-        limited = ["sh", "-c", f'ulimit -v {gibibytes * 2**20} && exec "$@"', "sh", *BENCHLAB]
+        limited = limited_to(gibibytes)
         programs = [limited, [other]] if other and name not in UNRELEASED else [limited]
         timings = medians(repeats, *(partial(timed, [*program, *words]) for program in programs))
         cells = (f"{t.processor_seconds:.1f} | {t.megabytes:,.0f}" for t in timings)

@@ -14,10 +14,20 @@ from functools import partial
 from pathlib import Path
 
 import pyarrow.parquet as pq
-from timing import BENCHLAB, Timing, medians, timed
+from timing import BENCHLAB, Timing, limited_to, medians, timed
 
 ROOT = Path(__file__).parent.parent
 IMPORT_PANDAS = [sys.executable, "-c", "import pandas"]
+ONE_RUN_OF_EACH_TOOL = (
+    "clpeak-text/h100.log",
+    "blas-bench/hipblaslt-candidates.txt",
+    "opencl-benchmark/v2.0-two-devices.txt",
+    "phoronix-console/saved-run.log",
+    "nvbandwidth-text/0.8-four-cards-one-slow.txt",
+    "nccl-tests/2025-two-collectives.log",
+    "babelstream/2026-units.txt",
+    "vkpeak/2026-every-test.txt",
+)
 
 Line = tuple[str, Timing, str, Timing]
 
@@ -159,18 +169,21 @@ def collectives(options: argparse.Namespace, work: Path) -> Iterator[Line]:
 
 
 def large(options: argparse.Namespace, work: Path) -> Iterator[Line]:
-    """A job's log with one clpeak run in its middle, and a sweep whose cases all differ."""
+    """A job's log with one run of each tool in its middle, and a sweep whose cases all differ."""
     chatter = "".join(f"step {step} loss : 0.25 lr 0.001\n" for step in range(3_000_000))
-    log = min(options.folders.rglob("*.log")).read_text()
+    runs = {name: (ROOT / "fixtures" / name).read_text() for name in ONE_RUN_OF_EACH_TOOL}
+    logs = {
+        f"job log with {Path(name).parent}": (chatter, run, chatter) for name, run in runs.items()
+    }
     header = "function,transA,transB,M,N,K,lda,ldb,ldc,hipblas-Gflops,hipblas-GB/s,hipblas-us,\n"
     sweep = (
         f"{header}gemm,N,N,{m},500,500,{m},500,{m},5000, 612.5, {m / 10:g},\n"
         for m in range(1, 140_000)
     )
-    for what, parts in (("job log", (chatter, log, chatter)), ("BLAS sweep", sweep)):
+    for what, parts in (*logs.items(), ("BLAS sweep", sweep)):
         with open(path := work / "large.log", "w") as file:
             file.writelines(parts)
-        command = [*BENCHLAB, "convert", path, "-o", work / "out.parquet"]
+        command = [*limited_to(2), "convert", path, "-o", work / "out.parquet"]
         ours, theirs = medians(3, partial(timed, command), partial(timed, IMPORT_PANDAS))
         size = path.stat().st_size / 1e6
         yield f"`convert` of a {what} of {size:.0f} MB", ours, "`import pandas`", theirs

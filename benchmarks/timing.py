@@ -18,6 +18,11 @@ class Timing(NamedTuple):
     processor_seconds: float = 0
 
 
+def limited_to(gibibytes: int) -> list[str]:
+    """benchlab under `ulimit -v`, which counts reserved addresses as well as data."""
+    return ["sh", "-c", f'ulimit -v {gibibytes * 2**20} && exec "$@"', "sh", *BENCHLAB]
+
+
 def timed(command: Sequence[object]) -> Timing:
     start = time.perf_counter()
     process = subprocess.Popen(

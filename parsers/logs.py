@@ -61,6 +61,16 @@ def line_of(token: Token) -> int:
     return token.line or 1
 
 
+def lines_below(token: Token) -> int:
+    """How many lines the token has below its first."""
+    return token.rstrip().count("\n")
+
+
+def with_lines_below(count: int) -> str:
+    """For a warning that stands for further lines."""
+    return f", with the {count} lines below" if count else ""
+
+
 def unread_figures(text: Token | None) -> list[Unread]:
     """Other text on a line of the tool's is reported if a figure may be in it."""
     has_digits = text and any(map(str.isdigit, text))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ..logs import with_lines_below
 from ..records import Parsed
 from .jobs import PLACES, Half, Rank
 from .transformer import (
@@ -131,4 +132,5 @@ def _report(item: Half | Stray, output: Output, last_line: int | None, parsed: P
     if item.line == last_line and output.rows:
         parsed.warn_cut(item.line)
     elif is_in_table or (isinstance(item, Stray) and item.is_row):
-        parsed.warn(item.line, "not read: these figures are in no whole row")
+        more = with_lines_below(item.lines_below) if isinstance(item, Stray) else ""
+        parsed.warn(item.line, f"not read{more}: these figures are in no whole row")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from lark import Token, Transformer, v_args
 
-from ..logs import count_rows, line_of
+from ..logs import count_rows, line_of, lines_below
 from .jobs import Half, Labels, Rank, dotted_version
 
 # The openings of a job, in the order in which it prints them.
@@ -66,6 +66,7 @@ class Stray(NamedTuple):
     line: int
     is_row: bool = False
     is_one_number: bool = False
+    lines_below: int = 0
 
 
 Statement = Fact | RankLine | Places | Header | Footer | FailureLine
@@ -185,10 +186,12 @@ class ToItems(Transformer[Token, list[Item]]):
         return FailureLine(line_of(message), message.strip(" .\n"), is_trace=True)
 
     def numbers(self, text: Token) -> Stray:
-        return Stray(line_of(text), is_one_number=text.strip().isdigit())
+        return Stray(
+            line_of(text), is_one_number=text.strip().isdigit(), lines_below=lines_below(text)
+        )
 
     def other_row(self, text: Token) -> Stray:
         return Stray(line_of(text), is_row=True)
 
     def noise(self, text: Token) -> range:
-        return range(line_of(text), line_of(text) + text.rstrip().count("\n") + 1)
+        return range(line_of(text), line_of(text) + lines_below(text) + 1)

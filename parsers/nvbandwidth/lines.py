@@ -5,7 +5,7 @@ from typing import NamedTuple
 from lark import Token, Transformer, v_args
 
 from ..fields import collapse, split_bracket
-from ..logs import Noise, Unread, count_rows, line_of
+from ..logs import Noise, Unread, count_rows, line_of, lines_below
 from .invocation import Cell, Gpu, Options
 
 _PARTS = {"Read1": 0, "Write1": 0, "Read2": 1, "Write2": 1, "Total": 2}
@@ -79,6 +79,7 @@ class Row(NamedTuple):
     number: int
     peer: int | None
     cells: list[str]  # none, where the line only begins like a row
+    lines_below: int = 0  # that also only begin so
 
 
 class Sum(NamedTuple):
@@ -159,7 +160,7 @@ class ToLines(Transformer[Token, list[Line]]):
         return Row(line_of(number), int(number), partner, [cell.strip() for cell in cells])
 
     def broken_row(self, text: Token) -> Row:
-        return Row(line_of(text), 0, None, [])
+        return Row(line_of(text), 0, None, [], lines_below(text))
 
     def sum(self, test: Token, _part: Token | None, total: Token, *_unit: Token) -> Sum:
         return Sum(line_of(test), str(test), total.strip())

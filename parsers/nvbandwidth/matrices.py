@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..logs import with_lines_below
 from ..records import Parsed, Status
 from . import testcases
 from .blocks import Block
@@ -129,7 +130,8 @@ def _fitting_rows(
         elif row.line == last_line:
             parsed.warn_cut(row.line)
         else:
-            parsed.warn(row.line, f"not read: this is no row of {len(columns.numbers)} figures")
+            cause = f"this is no row of {len(columns.numbers)} figures"
+            parsed.warn(row.line, f"not read{with_lines_below(row.lines_below)}: {cause}")
     return rows
 
 
