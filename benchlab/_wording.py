@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-NOISY = "noisy:"  # begins the note of a figure whose samples did not settle
+# Begins the note of a figure whose samples did not settle. Stored rows have it: never reword it.
+NOISY = "noisy:"
 
 _PREFIXES = ((1e-6, "P"), (1e-3, "T"), (1.0, "G"), (1e3, "M"))
 # For each unit, largest first: from what value on a scale is used, its factor, and its name.

@@ -53,8 +53,8 @@ class Sides(NamedTuple):
 
 
 def _with_noise_marked(figures: pd.DataFrame) -> pd.DataFrame:
-    """Keep of each note only whether it says that the figure is noisy, as the runner's may."""
-    is_noisy = matches(figures["note"], lambda note: NOISY in note)
+    """Keep of each note only whether it begins with the runner's mark of a noisy figure."""
+    is_noisy = matches(figures["note"], lambda note: note.startswith(NOISY))
     return figures.drop(columns="note").assign(is_noisy=is_noisy)
 
 

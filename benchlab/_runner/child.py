@@ -29,15 +29,13 @@ from .timing import QUICK, THOROUGH
 from .transfers import measure_transfer
 
 
-def run_test(bench: Bench, metric: str, width: int | None = None) -> StepOutcome:
-    """Measure one metric. A driver's error becomes the outcome's status and note."""
-    return prepare_load(bench, metric, width, sustained=False)[0]
-
-
 def prepare_load(
     bench: Bench, metric: str, width: int | None = None, *, sustained: bool = True
 ) -> tuple[StepOutcome, HeldLoad | None]:
-    """Measure a metric's peak. If that is `ok`, also make its load ready to be held."""
+    """Measure a metric's peak. If that is `ok`, also make its load ready to be held.
+
+    A driver's error becomes the outcome's status and note.
+    """
     try:
         outcome, load = _measure(bench, metric, width, sustained)
         outcome.context["seed"] = str(bench.seed)

@@ -70,6 +70,7 @@ class StepOutcome:
     note: str | None = None
     finding: str | None = None
     context: dict[str, str] = field(default_factory=dict)
+    is_noisy: bool = False  # the time limit came before the samples settled
 
     def add_note(self, note: str) -> None:
         self.note = note if self.note is None else f"{self.note}; {note}"

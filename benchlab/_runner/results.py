@@ -10,6 +10,7 @@ from benchlab._reading.results import Results
 from benchlab._sources.documents import document
 from benchlab._sources.labels import Labels
 from benchlab._version import VERSION
+from benchlab._wording import NOISY, joined
 from benchlab.parsers.records import Case, Figure, Run
 
 from .messages import StepOutcome
@@ -88,7 +89,9 @@ def _figure(run: Run, step: Step, outcome: StepOutcome) -> Figure:
         metric=metric.name,
         arguments=(("seconds", str(seconds)),) if step.seconds else (),
     )
-    figure = Figure(run, case, None, None, outcome.status, outcome.note, finding=outcome.finding)
+    noise = outcome.is_noisy and f"{NOISY} the time limit came before the samples settled"
+    note = joined(noise, outcome.note, by="; ") or None
+    figure = Figure(run, case, None, None, outcome.status, note, finding=outcome.finding)
     if samples:
         if outcome.status != "failed":  # a load whose child was lost has samples, but no figure
             figure.value = _as_text(last_third(samples) if step.seconds else median(samples))

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from statistics import median
 
-from benchlab._wording import NOISY
-
 from .messages import DeviceInfo, Second, StepOutcome, StepRequest
 from .plan import Step, steps_for
 from .processes import pause
@@ -116,9 +114,8 @@ def outcome_of(holding: Holding) -> StepOutcome:
         outcome.add_note(f"{held}, {holding.loss}")
     elif holding.is_running:
         outcome.add_note(f"shorter than asked: interrupted {held}")
-    for note in (peak.note or "").split("; "):
-        if note and not note.startswith(NOISY):
-            outcome.add_note(note)
+    if peak.note:
+        outcome.add_note(peak.note)
     return outcome
 
 

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from statistics import median
 from typing import NamedTuple, Protocol
 
-from benchlab._wording import NOISY
-
 from .messages import StepOutcome
 
 _LEAST_GROWTH = 1.5  # twice the work must take at least this many times as long
@@ -128,8 +126,8 @@ def measure(workload: Workload, effort: Effort, units: int = 1) -> StepOutcome:
     if growth < _LEAST_GROWTH:
         outcome.status, outcome.finding = "invalid", "time_not_proportional"
         outcome.note = f"twice the work took {growth:.2f} times as long"
-    elif spread(rates) > _NOISY_SPREAD:
-        outcome.note = f"{NOISY} the time limit came before the samples settled"
+    else:
+        outcome.is_noisy = spread(rates) > _NOISY_SPREAD
     return outcome
 
 

@@ -6,10 +6,14 @@ import pytest
 
 from benchlab._runner import latency, memory, opencl, transfers
 from benchlab._runner.buffers import MIB
-from benchlab._runner.child import run_test
+from benchlab._runner.child import prepare_load
 from benchlab._runner.cycles import CycleCounter
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyopencl.CompilerWarning")
+
+
+def run_test(bench, metric, width=None):
+    return prepare_load(bench, metric, width, sustained=False)[0]
 
 
 @pytest.mark.parametrize(

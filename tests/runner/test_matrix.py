@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchlab._runner import cycles, matrix, opencl
-from benchlab._runner.child import run_test
+from benchlab._runner.child import prepare_load
 from benchlab._runner.instructions import instructions, why_no_instruction
 from benchlab._runner.operands import MATRIX_TYPES, Operands
 
@@ -84,7 +84,7 @@ def test_a_refused_instruction_gives_way_to_the_slower_one(hopper, monkeypatch, 
     monkeypatch.setattr(matrix, "_FIRST_TRIPS", 3000)  # so that the trips outweigh the products
     if is_built_ahead:
         matrix.build_matrix_ahead(hopper, "tf32")
-    outcome = run_test(hopper, "matrix.tf32")
+    outcome, _ = prepare_load(hopper, "matrix.tf32", sustained=False)
     assert outcome.status == "ok"
     assert outcome.context["instruction"].startswith("mma.sync.aligned.m16n8k8")
     assert outcome.context["data"] == "random whole numbers from -2 to 2"
@@ -97,7 +97,7 @@ def test_a_refused_instruction_gives_way_to_the_slower_one(hopper, monkeypatch, 
 
 def test_one_wrong_element_is_invalid(hopper, damage):
     damage("results[at] = sum;", "results[at] = sum + (get_global_id(0) == 201 && at == 777);")
-    outcome = run_test(hopper, "matrix.tf32")
+    outcome, _ = prepare_load(hopper, "matrix.tf32", sustained=False)
     assert (outcome.status, outcome.finding) == ("invalid", "failed_verification")
 
 

@@ -84,3 +84,13 @@ def test_the_rules_for_logs_judge_the_runner_too(measurement):
     table = results_of([measurement], ()).table
     assert table["findings"].to_pylist()[1] == ["beyond_any_device"]
     assert "invalid [1]" in "".join(figure_lines(table, LAYOUT))
+
+
+def test_a_noisy_figures_note_begins_with_the_mark_that_compare_looks_for(measurement):
+    steady, step = results_of([measurement], ()), Step("compute.fp32")
+    measurement.outcomes[step] = replace(measurement.outcomes[step], is_noisy=True, note="a remark")
+    noisy = results_of([measurement], ())
+    note = "noisy: the time limit came before the samples settled; a remark"
+    assert noisy.table["note"].to_pylist()[1] == note
+    compared = benchlab.compare(steady, noisy).set_index("metric")
+    assert compared.loc["compute.fp32", "note"] == "noisy in new"

@@ -75,12 +75,12 @@ def test_a_machine_that_gets_busy_does_not_make_a_figure_invalid():
     assert measure(Fake(lambda half: proportional(half) * next(loads)), QUICK).status == "ok"
 
 
-def test_noise_brings_more_samples_and_then_a_note():
+def test_noise_brings_more_samples_and_then_a_mark():
     loads = cycle([0.1, 0.13, 0.16])
     outcome = measure(Fake(lambda half: proportional(half) * next(loads)), THOROUGH)
     assert outcome.status == "ok"
     assert len(outcome.samples) > 40
-    assert "time limit" in outcome.note
+    assert outcome.is_noisy
 
 
 @pytest.mark.parametrize(
