@@ -56,5 +56,5 @@ def by_device(rows: Rows) -> ByDevice:
         runs="size", tools=lambda tools: ", ".join(sorted(tools.dropna().unique()))
     )
     ranks = best.assign(score=scores(best)).pivot(index="name", columns="metric", values="score")
-    order = ranks.reindex(names.index).sort_values(metrics, ascending=False).index
+    order = ranks.reindex(names.index).sort_values(metrics, ascending=False, kind="stable").index
     return ByDevice(rows, metrics, names.loc[order], best[best["metric"].isin(metrics)])

@@ -145,5 +145,5 @@ def _unnamed_logs(rows: Rows, runs: pd.DataFrame) -> int:
 def _overdue(runs: pd.DataFrame) -> pd.DataFrame:
     runs = runs[["is_new", "system", "time"]].dropna()
     base, new = runs[~runs["is_new"]], runs[runs["is_new"]]
-    newest = new.sort_values("time").drop_duplicates("system", keep="last")
+    newest = new.sort_values("time", kind="stable").drop_duplicates("system", keep="last")
     return newest.loc[newest["time"].le(base["time"].median())]

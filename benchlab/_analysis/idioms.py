@@ -115,8 +115,11 @@ def with_facts(figures: pd.DataFrame, runs: pd.DataFrame, *columns: str) -> pd.D
     return figures.assign(**{name: by_run(figures, runs[name]) for name in columns})
 
 
-def with_plain_labels(frame: pd.DataFrame) -> pd.DataFrame:
-    """pandas 3 holds column names in Arrow, which doubles the time to add or choose a column."""
+def with_fast_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """The same frame, now with its column names as Python strings.
+
+    pandas 3 holds them in Arrow, which doubles the time to add or choose a column.
+    """
     frame.columns = frame.columns.astype(object)
     return frame
 

@@ -126,7 +126,8 @@ def _round_numbers(runs: pd.DataFrame, parts: "pd.Series[int]") -> "pd.Series[in
     )
     runs["visit"] = runs.groupby(["series", "time"]).ngroup()
     work = ["backend", "card", "part"]
-    seen = _with_parts(runs, parts).sort_values("visit").drop_duplicates(["visit", *work])
+    seen = _with_parts(runs, parts).sort_values("visit", kind="stable")
+    seen = seen.drop_duplicates(["visit", *work])
     seen["before"] = grouped(seen, "series", *work)["visit"].shift(fill_value=-1)
     visits = seen.groupby("visit").agg({"series": "first", "time": "first", "before": "max"})
     pauses = visits["time"].diff().dt.total_seconds().to_numpy()

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from benchlab._tables.empty_logs import EmptyLog
 
-from .idioms import by_run, group_numbers, with_facts, with_plain_labels
+from .idioms import by_run, group_numbers, with_facts, with_fast_names
 
 _BLOCK_ROWS = 1_000_000
 _DESCRIBING = [
@@ -110,7 +110,7 @@ def _renumbered(items: "pd.Series[Any]", figures: pd.DataFrame) -> "pd.Series[An
 def _drained(frames: list[pd.DataFrame]) -> pd.DataFrame:
     """Concatenate frames, taking each column out of them in turn. Categoricals stay so."""
     joined = {name: _joined([frame.pop(name) for frame in frames]) for name in frames[0].columns}
-    return with_plain_labels(pd.DataFrame(joined, copy=False))
+    return with_fast_names(pd.DataFrame(joined, copy=False))
 
 
 def _joined(parts: list["pd.Series[Any]"]) -> "pd.Series[Any]":

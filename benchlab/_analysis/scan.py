@@ -22,7 +22,7 @@ from benchlab._tables.models import descriptions, models_of, product_of
 from benchlab._tables.selection import Selection
 from benchlab._tables.where import Filter
 
-from .idioms import by_run, group_numbers, matches, renamed, with_plain_labels
+from .idioms import by_run, group_numbers, matches, renamed, with_fast_names
 from .rows import Rows, append_batch, concatenated
 
 # Extra columns of a figure that come from its `context`, each from the first fact that it has.
@@ -150,7 +150,7 @@ def _to_pandas(table: pa.Table) -> pd.DataFrame:
     frame: pd.DataFrame = table.to_pandas(
         types_mapper=_PANDAS_TYPES.get, split_blocks=True, use_threads=False
     )
-    return with_plain_labels(frame)
+    return with_fast_names(frame)
 
 
 def _with_traits(figures: pd.DataFrame) -> pd.DataFrame:

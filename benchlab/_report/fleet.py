@@ -81,7 +81,7 @@ def _spread_charts(material: Material, peaks: pd.DataFrame) -> Iterator[Chart]:
 def _thinned(figures: pd.DataFrame) -> pd.DataFrame:
     at = np.arange(len(figures))
     is_kept = (at < _EXTREMES) | (at >= len(at) - _EXTREMES) | (at % (len(at) // _BETWEEN + 1) == 0)
-    return figures.sort_values("deviation").take(np.flatnonzero(is_kept))
+    return figures.sort_values("deviation", kind="stable").take(np.flatnonzero(is_kept))
 
 
 def history(material: Material) -> Section:

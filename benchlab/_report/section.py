@@ -48,7 +48,8 @@ class Section(NamedTuple):
 
 def thinned(points: pd.DataFrame, line: str, most: int = 200) -> pd.DataFrame:
     """Each line's points in the order of their `size`: of a long line, only every nth."""
-    lines = (own.sort_values("size") for _, own in points.groupby(line, sort=False, observed=True))
+    by_line = points.groupby(line, sort=False, observed=True)
+    lines = (own.sort_values("size", kind="stable") for _, own in by_line)
     return pd.concat([own.iloc[:: -(-len(own) // most)] for own in lines])
 
 

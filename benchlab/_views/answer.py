@@ -23,7 +23,7 @@ class Answer(NamedTuple):
 
 
 def with_plain_texts(frame: pd.DataFrame) -> pd.DataFrame:
-    """With nullable strings in place of categoricals, and the usual type of labels."""
+    """With nullable strings in place of categoricals, and with `with_fast_names` undone."""
     texts = [name for name in frame if frame[name].dtype.kind == "O"]
     frame = frame.astype(dict.fromkeys(texts, pd.StringDtype())).reset_index(drop=True)
     return frame.set_axis(list(frame.columns), axis=1)

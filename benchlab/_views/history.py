@@ -104,19 +104,20 @@ def _which_card(event: Event) -> Iterator[str]:
 
 def _notes(history: History) -> Iterator[str]:
     rows, place = history.rows, Places.of(history.rows)
-    blips = history.blips.sort_values("at", ascending=False)
+    blips = history.blips.sort_values("at", ascending=False, kind="stable")
     blips = rows.with_facts(blips, "system", "source", "address")
     blips = blips.drop_duplicates(["system", "card", "at"])
     if len(blips):
         names = (f"{card_name(blip, place)} on {moment(blip['at'])}" for blip in records(blips))
         yield f"No event, since the next run was as before: {listed(names, 3)}."
-    if len(gaps := history.gaps.sort_values("time", ascending=False)):
+    if len(gaps := history.gaps.sort_values("time", ascending=False, kind="stable")):
         names = (
             f"{gap['system']} between {moment(gap['since'])} and {moment(gap['time'])}"
             for gap in records(gaps)
         )
         yield f"No results for a time, but back since: {listed(names, 3)}."
-    unsteady = history.unsteady.sort_values("noise", ascending=False).drop_duplicates("run")
+    unsteady = history.unsteady.sort_values("noise", ascending=False, kind="stable")
+    unsteady = unsteady.drop_duplicates("run")
     unsteady = rows.with_facts(unsteady, "system", "card", "source", "address")
     if len(unsteady):
         names = (

@@ -57,7 +57,7 @@ def _words(evidence: Evidence, finding: Described) -> str:
             return _shortfall(evidence, finding)
         case DriverShortfall(shares, cards, better_driver):
             losses = listed(
-                f"{share:.1%} in {metric_title(test)}" for test, share in shares.items()
+                f"{share:.1%} in {metric_title(test or 'BLAS')}" for test, share in shares.items()
             )
             return (
                 f"the {counted(cards, 'card')} under driver {finding['driver']} all lose {losses} "

@@ -92,8 +92,9 @@ def _matrix(
     is_bisect = testcases.is_bisect(test)  # it has one column
     gpus = _gpu_count(test, cells, invocation) if is_bisect else columns.numbers[-1] + 1
     is_of_pairs = testcases.is_of_pairs(test)
-    if is_of_pairs and len(block.rows) < gpus:
-        parsed.warn(block.rows[-1].line, f"{test} has only {len(block.rows)} of its {gpus} rows")
+    printed = sum(1 + row.lines_below for row in block.rows)
+    if is_of_pairs and printed < gpus:
+        parsed.warn(block.rows[-1].line, f"{test} has only {printed} of its {gpus} rows")
     if not is_of_pairs and (block.running or block.sum):
         for row in (row for row in rows if row.number):
             parsed.warn(row.line, f"not read: {test} has only a row 0")

@@ -53,3 +53,10 @@ def test_a_long_table_inside_a_matrix_is_reported_and_hides_no_row():
     assert [(warning.line, warning.message) for warning in results.diagnostics] == [
         (4, "not read, with the 99 lines below: this is no row of 2 figures")
     ]
+
+
+def test_many_damaged_rows_of_a_matrix_are_not_also_called_missing():
+    above = "Running device_to_device_memcpy_read_ce.\nmemcpy CE bandwidth (GB/s)\n"
+    rows = "".join(f"{row} 55.1\n" for row in range(24))
+    results = benchlab.parse(f"{above}{' '.join(map(str, range(24)))}\n{rows}")
+    assert [warning.line for warning in results.diagnostics] == [4]

@@ -19,7 +19,7 @@ class Shortfall(NamedTuple):
 
 
 class DriverShortfall(NamedTuple):
-    shares: dict[str, float]  # by metric or test, the worst first
+    shares: dict[str | None, float]  # by metric or test, the worst first. A sweep may name none
     cards: int
     better_driver: str
     runs: list[int]

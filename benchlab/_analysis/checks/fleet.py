@@ -79,11 +79,12 @@ def _nights(times: Timeline) -> "pd.Series[int]":
     beside the others' of a week ago, before the upgrade that made them all faster.
     """
     work = group_numbers(times.runs, "tool", "workload", "data_type", "scale").rename("work")
-    rounds = times.rounds.join(work, on="run").dropna(subset="time").sort_values("time")
+    rounds = times.rounds.join(work, on="run").dropna(subset="time")
+    rounds = rounds.sort_values("time", kind="stable")
     nights = rounds.groupby(["work", "age"]).agg(time=("time", "median"), systems=("time", "size"))
     nights = nights[2 * nights["systems"] > nights.groupby("work")["systems"].transform("max")]
     nights = nights.reset_index(names=["work", "night"]).astype({"time": rounds["time"].dtype})
-    nights = nights.sort_values("time")
+    nights = nights.sort_values("time", kind="stable")
     nearest = pd.merge_asof(rounds, nights, on="time", by="work", direction="nearest")
     # What is older than most systems' first night keeps its own age.
     is_known = nearest["age"] <= nearest["work"].map(nights.groupby("work")["night"].max())

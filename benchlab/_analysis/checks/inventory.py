@@ -111,7 +111,8 @@ def _cards_of_like(rounds: pd.DataFrame) -> "pd.Series[float]":
     own = _with_usual(rounds, model, "cards").reset_index(names="round")
     kinds = own[(own["alike"] >= FEWEST_CARDS) | (own["cards"] == own["usual"])]
     kinds = kinds[[*model, "cards", "alike"]].drop_duplicates()
-    both = own.merge(kinds, on=model, suffixes=("", "_of_like")).sort_values("cards_of_like")
+    both = own.merge(kinds, on=model, suffixes=("", "_of_like"))
+    both = both.sort_values("cards_of_like", kind="stable")
     both = both[(both["cards"] < both["cards_of_like"]) & (both["alike"] <= both["alike_of_like"])]
     both = both.drop_duplicates("round").set_index("round")
     is_lone = (both["alike"] == 1) & (both["alike_of_like"] >= FEWEST_CARDS)

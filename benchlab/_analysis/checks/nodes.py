@@ -12,7 +12,8 @@ Team = frozenset[str]  # the nodes of one run
 
 def with_nodes_blamed(fleet: Fleet, findings: list[Finding]) -> list[Finding]:
     """Replace the findings on teams of nodes by one on the node that they share."""
-    runs = fleet.runs[fleet.runs["hosts"].notna()].sort_values("time", na_position="first")
+    runs = fleet.runs[fleet.runs["hosts"].notna()]
+    runs = runs.sort_values("time", na_position="first", kind="stable")
     hosts = hosts_of(runs).groupby(level=0, sort=False).agg(frozenset)
     teams: dict[int, Team] = hosts[hosts.map(len) > 1].to_dict()  # type: ignore[assignment]
     current = {run: teams[run] for run in runs.index[runs["is_current"]] if run in teams}

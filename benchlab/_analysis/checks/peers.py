@@ -121,8 +121,8 @@ def _was_slow_before(
     card = ["of_any_night", "owner"]
     past = figures[by_run(figures, facts["owner"].isin(excused["owner"]))]
     past = with_facts(past, facts, "owner", "age")[[*card, "driver", "age", "score"]]
-    past = past.sort_values("age").drop_duplicates([*card, "driver"]).drop(columns="age")
-    past = past.rename(columns={"driver": "better_driver", "score": "before"})
+    past = past.sort_values("age", kind="stable").drop_duplicates([*card, "driver"])
+    past = past.drop(columns="age").rename(columns={"driver": "better_driver", "score": "before"})
     excused = excused.astype({"better_driver": past["better_driver"].dtype})
     excused = excused.merge(past, "left").set_axis(excused.index)
     excused["lost"] = (excused["before"] - excused["score"]) / excused["before"].abs()

@@ -34,7 +34,8 @@ def stale_systems(fleet: Fleet) -> Iterator[Finding]:
 
     So a tool that was tried once fails nothing.
     """
-    runs = by_host(fleet.runs[fleet.runs["age"] == 0].sort_values("time", na_position="first"))
+    runs = fleet.runs[fleet.runs["age"] == 0]
+    runs = by_host(runs.sort_values("time", na_position="first", kind="stable"))
     newest = runs.drop_duplicates(["owner", "tool"], keep="last")
     is_all_stale = newest.groupby("owner", sort=False)["is_stale"].transform("all")
     still_run = (~newest["is_stale"]).groupby(newest["tool"], observed=True).transform("sum")

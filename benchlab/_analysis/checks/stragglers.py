@@ -51,7 +51,8 @@ def slowness(fleet: Fleet) -> Slowness:
     slow = slow[_is_beyond_rounding(slow, figures)]
     is_compared = has_peers & measured["card_run"].isin(slow["card_run"])
     compared = figures[is_compared].assign(card_run=measured.loc[is_compared, "card_run"])
-    worst = _worst_of_slow_tests(fleet, slow, compared).sort_values("share", ascending=False)
+    worst = _worst_of_slow_tests(fleet, slow, compared)
+    worst = worst.sort_values("share", ascending=False, kind="stable")
     findings = [
         Finding(STRAGGLER.name, Shortfall(*evidence), run, figure)
         for figure, run, *evidence in worst[["run", *Shortfall._fields]].itertuples()
@@ -160,7 +161,7 @@ def _second_best_twin(figures: pd.DataFrame, facts: pd.DataFrame) -> "pd.Series[
     figures = figures[is_card & by_run(figures, facts["twins"].isin(behind))]
     figures = with_facts(figures, facts, "twins", "owner")
     figures["twins"] = group_numbers(figures, "group", "twins")
-    cards = best_of(figures, "twins", "owner").sort_values("score", ascending=False)
+    cards = best_of(figures, "twins", "owner").sort_values("score", ascending=False, kind="stable")
     seconds = cards[cards.groupby("twins").cumcount() == 1].set_index("twins")["score"]
     second = figures["twins"].map(seconds).astype(float)
     return second[_share_short(figures, second) > MAJORITY_FLOOR]
@@ -199,7 +200,7 @@ def _worst_of_slow_tests(fleet: Fleet, slow: pd.DataFrame, compared: pd.DataFram
     is_mostly_slow = (is_slow.groupby(tests).transform("mean") >= 0.5).loc[slow.index]
     is_slow_pair = slow["metric"].isin(PAIRWISE_METRICS) & (slow["share"] > LINK_FLOOR)
     pairs, slow = slow[is_slow_pair & ~is_mostly_slow], slow[is_mostly_slow]
-    pairs = blamed_pairs(fleet, pairs, slow).sort_values("share", ascending=False)
+    pairs = blamed_pairs(fleet, pairs, slow).sort_values("share", ascending=False, kind="stable")
     worst = slow.loc[slow["share"].groupby(tests.loc[slow.index]).idxmax()]
     return pd.concat([worst, pairs.drop_duplicates(["run", "metric", "test"])])
 
@@ -215,10 +216,7 @@ def _slow_drivers(fleet: Fleet, compared: pd.DataFrame) -> Iterator[Finding]:
     for _, own in grouped(slow, "model", "driver"):
         firsts = records(own.drop_duplicates("number"))
         evidence = DriverShortfall(
-            {
-                test["metric"] if test["is_peak"] else test["test"] or "BLAS": test["share"]
-                for test in firsts
-            },
+            {test["metric"] if test["is_peak"] else test["test"]: test["share"] for test in firsts},
             own["owner"].nunique(),
             fleet.runs["driver"].cat.categories[int(firsts[0]["better_driver"])],
             own["run"].unique().tolist(),

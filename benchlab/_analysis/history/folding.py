@@ -72,7 +72,7 @@ def _cards_present(
 ) -> "pd.Series[int]":
     """For each group, how many cards were measured when its first one changed."""
     keys = ["measure", *owner]
-    groups = changes.sort_values("at").drop_duplicates("group")[["group", "since", "at", *keys]]
-    cards = groups.merge(spans[[*keys, "first", "last"]], on=keys)
+    groups = changes.sort_values("at", kind="stable").drop_duplicates("group")
+    cards = groups[["group", "since", "at", *keys]].merge(spans[[*keys, "first", "last"]], on=keys)
     is_present = (cards["first"] < cards["at"]) & (cards["last"] >= cards["since"])
     return cards["group"][is_present].value_counts()

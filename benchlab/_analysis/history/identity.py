@@ -59,7 +59,7 @@ def _renumbered(
     runs: pd.DataFrame, points: pd.DataFrame
 ) -> Iterator[tuple[pd.DataFrame, list[int]]]:
     """Each stretch of one system's rounds that lacks a card, renumbered, and its suspects."""
-    runs = runs.sort_values("round")
+    runs = runs.sort_values("round", kind="stable")
     stretches = [own for _, own in runs.groupby(runs["count"].diff().ne(0).cumsum())]
     full = int(np.argmax([own["count"].iloc[0] for own in stretches]))
     # Working away from the fullest stretch, each is matched with what the nearer ones showed.

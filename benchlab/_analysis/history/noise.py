@@ -41,7 +41,7 @@ def noise_of(points: pd.DataFrame, series: pd.DataFrame) -> pd.DataFrame:
     metrics = group_numbers(series, "tool", "metric", "model")
     few = moves[moves["series"].map(has_few)]
     wider = _scatter(few["move"], few["series"].map(metrics))
-    peers = peers.mask(has_few, wider.reindex(metrics).set_axis(series.index), axis=0)
+    peers = peers.astype(float).mask(has_few, wider.reindex(metrics).set_axis(series.index), axis=0)
 
     # Where most cards swing between two levels, as transfers may, a calm one has only been lucky.
     peers["noise"] = np.fmax(peers["noise"], own.groupby(series["peers"]).transform("median"))

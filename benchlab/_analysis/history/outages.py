@@ -60,7 +60,7 @@ def missing_cards(timeline: Timeline, series: Series) -> pd.DataFrame:
     missing["suspects"] = missing["round"].map(series.suspects.get)
     missing["shifts_others"] = first.map(rounds["run"]).map(timeline.runs["may_be_shifted"])
     # Each of a tool's workloads has rounds of its own, and all of them miss the card.
-    missing = missing.sort_values("at").assign(day=missing["at"].dt.date)
+    missing = missing.sort_values("at", kind="stable").assign(day=missing["at"].dt.date)
     return missing.drop_duplicates(["machine", "card", "day"])
 
 

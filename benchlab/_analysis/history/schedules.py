@@ -64,7 +64,7 @@ def gaps(rounds: pd.DataFrame) -> pd.DataFrame:
 
 
 def _newest(rounds: pd.DataFrame) -> pd.DataFrame:
-    return rounds.sort_values("time").drop_duplicates("machine", keep="last")
+    return rounds.sort_values("time", kind="stable").drop_duplicates("machine", keep="last")
 
 
 def _first_empty_logs(timeline: Timeline, newest: pd.DataFrame) -> pd.DataFrame:
@@ -77,4 +77,4 @@ def _first_empty_logs(timeline: Timeline, newest: pd.DataFrame) -> pd.DataFrame:
     logs = logs.merge(newest, "left", on="system")
     # One card's empty log among others with results is a missing card.
     is_of_one_card = logs["card_tag"].notna() & (logs["logged"] <= logs["time"])
-    return logs[~is_of_one_card].sort_values("logged").drop_duplicates("system")
+    return logs[~is_of_one_card].sort_values("logged", kind="stable").drop_duplicates("system")

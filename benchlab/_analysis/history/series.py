@@ -36,10 +36,10 @@ class Series(NamedTuple):
 
 def needed_figures(figures: pd.DataFrame) -> pd.DataFrame:
     """The deciding figures, and all of a tool that may run tests apart: those tell its rounds."""
-    return figures[_is_deciding_of_run(figures) | _runs_tests_apart(figures)]
+    return figures[_is_point(figures) | _runs_tests_apart(figures)]
 
 
-def _is_deciding_of_run(figures: pd.DataFrame) -> "pd.Series[bool]":
+def _is_point(figures: pd.DataFrame) -> "pd.Series[bool]":
     """Marks each run's best figure of each peak, and all of its other figures."""
     is_kept, is_peak = ~figures["metric"].isin(_MAPPINGS), figures["is_peak"]
     return is_kept & (~is_peak | is_best_of_run(figures, is_peak, "metric", "params"))
@@ -76,7 +76,7 @@ def series_of(rows: Rows, timeline: Timeline) -> Series:
 def _points(rows: Rows) -> pd.DataFrame:
     figures = rows.figures
     if _runs_tests_apart(figures).any():
-        figures = figures[_is_deciding_of_run(figures)]
+        figures = figures[_is_point(figures)]
     if not figures["is_peak"].all():
         figures = fastest_candidates(figures[is_deciding(figures)])
     names = figures[["tool", "metric", "params"]].assign(
