@@ -29,11 +29,19 @@ def cause(error: BaseException) -> str:
     return words.splitlines()[0]
 
 
+def is_lack_of_memory(error: BaseException) -> bool:
+    """Under `ulimit -v`, a library that does not fit fails to load, in these words of glibc's."""
+    is_unmapped = isinstance(error, ImportError) and "failed to map segment" in str(error)
+    return is_unmapped or isinstance(error, MemoryError)
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or say how to get it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        if is_lack_of_memory(error):
+            raise MemoryError from error
         raise BenchlabError(
             f"this needs {module}, which is not installed. "
             f'Run: {sys.executable} -m pip install "benchlab[{extra}]"'

@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from benchlab._errors import BenchlabError, cause
+from benchlab._errors import BenchlabError, cause, is_lack_of_memory
 from benchlab._version import VERSION
 
 from . import terminal
@@ -92,15 +92,16 @@ def execute(arguments: Sequence[str] | None = None) -> int:
         return _PIPE_CLOSED
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except MemoryError:
-        terminal.say(_OUT_OF_MEMORY, "error")
     except OSError as error:
         place = getattr(error, "filename", None)
         terminal.say(f"{place}: {cause(error)}" if place else cause(error), "error")
     except Exception as error:  # Python would exit with 1, which here means a failed gate
-        if os.environ.get("BENCHLAB_DEBUG"):
+        if is_lack_of_memory(error):
+            terminal.say(_OUT_OF_MEMORY, "error")
+        elif os.environ.get("BENCHLAB_DEBUG"):
             raise
-        terminal.say(f"a fault in benchlab: {error!r} (BENCHLAB_DEBUG=1 shows where)", "error")
+        else:
+            terminal.say(f"a fault in benchlab: {error!r} (BENCHLAB_DEBUG=1 shows where)", "error")
     return terminal.Status.NOTHING_DONE
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
-from benchlab._errors import BenchlabError, Diagnostic
+from benchlab._errors import BenchlabError, Diagnostic, is_lack_of_memory
 from benchlab._formats import formats_for, revision_of
 from benchlab._normalize.figures import normalize
 from benchlab._sources.documents import Document, Scope, documents_of
@@ -159,9 +159,9 @@ def _read(document: Document, format: str | None, stored: Stored, builder: Table
             return outcome._replace(log=compressed(document.data)) if stored.keeps_logs else outcome
     except ParseError as error:
         return failure(document.name, str(error), error.line)
-    except MemoryError:
-        raise
     except Exception as error:  # a format's fault must not cost the other files
+        if is_lack_of_memory(error):
+            raise MemoryError from error
         return failure(document.name, f"a fault in benchlab or one of its formats: {error!r}")
     severity: Literal["error", "info"] = "error" if document.is_named else "info"
     why = Diagnostic(severity, document.name, None, why_unrecognised(document, format))

@@ -42,7 +42,14 @@ def test_small_batches_and_parts_give_the_same_answer(tables, monkeypatch, quest
     assert answer.attrs == expected.attrs
 
 
-@pytest.mark.parametrize("error", [MemoryError(), pa.ArrowMemoryError("malloc failed")])
+@pytest.mark.parametrize(
+    "error",
+    [
+        MemoryError(),
+        pa.ArrowMemoryError("malloc failed"),
+        ImportError("libparquet.so: failed to map segment from shared object"),
+    ],
+)
 def test_running_out_of_memory_gives_no_answer(cli, tables, monkeypatch, error):
     batches = []
 
