@@ -161,7 +161,6 @@ BUILT_IN = (
             *(" sum      -1 ", " none      -1 ", " sum -1 ", " none -1 "),
         ),
         parse=_lazy("nccl_tests.text:parse"),
-        revision=2,
         reads_command=True,
     ),
     Format(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pytest
 from support import FIXTURES
-from test_contract import INPUTS, LEAST_SHARE, each_input
+from test_contract import INPUTS, LEAST_SHARE, LOGS, each_input
 
 from benchlab._reading.detect import detect
 from benchlab.parsers.registry import BUILT_IN
@@ -46,6 +46,18 @@ def test_two_files_joined_give_both_sets_of_rows_or_a_warning(path, newline):
         assert is_whole or joined.warnings - first.warnings - second.warnings, other
         whole += is_whole
     assert whole > len(BY_FORMAT) / 2 or not newline
+
+
+@pytest.mark.parametrize(
+    "path", [p for p in INPUTS if p.parent.name in LOGS], ids=lambda p: f"{p.parent.name}/{p.name}"
+)
+def test_a_logger_that_wrote_only_one_of_two_runs_loses_no_figure_in_silence(path):
+    data = path.read_bytes().rstrip(b"\n") + b"\n"
+    plain = read(data)
+    for prefix in (b"10:11:12 INFO ", b"INFO:root:", b"10:11:12,345 - gpu - INFO - "):
+        joined = read(data + b"".join(prefix + line for line in data.splitlines(True)))
+        is_whole = joined.values == plain.values + plain.values
+        assert is_whole or joined.warnings - plain.warnings, prefix
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,10 @@ _KNOWN_PREFIXES = tuple(
         r" *\d+(?:\t|$)",  # cat -n
     )
 )
+# INFO, [INFO], INFO:root:, INFO [name] or - name - INFO -
+_LOG_LEVEL = re.compile(
+    r" *(?:- (?:[\w.]+ - )?)?\[?(?:DEBUG|INFO)\]?(?::[\w.]+:|(?: -|:)?(?: \[[\w.]+\]:?)?(?: |$))"
+)
 # [1,0]<stdout>: or, from Open MPI 5, [prterun-n1-77@1,0]<stdout>:. A web page hides the <stdout>.
 _MPI_TAG = r"\[(?:[\w.-]+@)?\d+,(\d+)\](?:<std\w+>)?:"
 _MPI_TAGS = re.compile(_MPI_TAG)
@@ -59,13 +63,16 @@ def untangled(
         spans = search_for(frozenset(markers)).marked_lines(text.content) if markers else []
         beginnings = {text.content[start : min(end, start + 200)] for start, end in spans}
         found = set(map(_known_prefix, beginnings))
-        prefix = _prefix_of_neighbours(found, text.content, spans)
+        prefix = _prefix_of_neighbours([p for p in _KNOWN_PREFIXES if p in found], text, spans)
         if not prefix and _LABEL in found and (labels := _stream_labels(text, spans)):
             is_one_job = found == {_LABEL} and len(labels) == 1 and min(labels).isdigit()
             for stream in _by_label(_a_tag_a_line(text), labels, hints if is_one_job else set()):
                 yield from untangled(stream, markers, hints, depth - 1)
             return
-        if prefix := prefix or _shared_prefix(text.content, spans, markers):
+        prefix = prefix or _shared_prefix(text.content, spans, markers)
+        if not prefix and _LOG_LEVEL in found:  # a logger wrote only some of the runs
+            prefix = _prefix_of_neighbours([_LOG_LEVEL], text, spans)
+        if prefix:
             text = text.changed(partial(_without, prefix))
         elif any(beginning[0] in " +-" for beginning in beginnings):
             for side in diff.sides(text, spans):
@@ -78,7 +85,8 @@ def untangled(
 
 @lru_cache(maxsize=4096)
 def _known_prefix(line: str) -> re.Pattern[str] | None:
-    return next((pattern for pattern in (*_KNOWN_PREFIXES, _LABEL) if pattern.match(line)), None)
+    patterns = (*_KNOWN_PREFIXES, _LOG_LEVEL, _LABEL)
+    return next((pattern for pattern in patterns if pattern.match(line)), None)
 
 
 def _without(prefix: re.Pattern[str], lines: str) -> str:
@@ -87,16 +95,16 @@ def _without(prefix: re.Pattern[str], lines: str) -> str:
 
 
 def _prefix_of_neighbours(
-    found: set[re.Pattern[str] | None], content: str, spans: Spans
+    prefixes: list[re.Pattern[str]], text: Text, spans: Spans
 ) -> re.Pattern[str] | None:
-    """The known prefix that stands on a marked line, and on the line above or below it.
+    """The first prefix that stands on a marked line, and on the line above or below it.
 
     One line alone proves nothing: a Phoronix result without a unit has `> Higher Is Better`.
     """
-    for prefix in (prefix for prefix in _KNOWN_PREFIXES if prefix in found):
+    for prefix in prefixes:
         for start, end in spans:
-            if prefix.match(content[start:end]):
-                around = _neighbours(content, start, end)
+            if prefix.match(text.content[start:end]):
+                around = _neighbours(text.content, start, end)
                 if not around or any(map(prefix.match, around)):
                     return prefix
     return None

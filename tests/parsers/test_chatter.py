@@ -1,7 +1,7 @@
 """Other programs' lines in a job's log, of which there may be millions."""
 
 import pytest
-from support import ROOT, nccl_log
+from support import FIXTURES, ROOT, nccl_log
 
 import benchlab
 from benchlab.grammars import load
@@ -35,7 +35,8 @@ def with_lines_inside_the_table(lines):
 
 
 def test_a_line_that_begins_with_its_time_is_no_broken_row():
-    results, _ = with_lines_inside_the_table(chatter("stamped", 2))
+    logged = "2026-03-01 10:15:00,345 - monitor - INFO - ok\n"
+    results, _ = with_lines_inside_the_table(chatter("stamped", 2) + logged)
     assert (results.table.num_rows, list(results.diagnostics)) == (12, [])
 
 
@@ -60,3 +61,21 @@ def test_many_damaged_rows_of_a_matrix_are_not_also_called_missing():
     rows = "".join(f"{row} 55.1\n" for row in range(24))
     results = benchlab.parse(f"{above}{' '.join(map(str, range(24)))}\n{rows}")
     assert [warning.line for warning in results.diagnostics] == [4]
+
+
+@pytest.mark.parametrize("before", ["waiting...", "2026-03-01 10:15:00 WARNING ", "hello\n[job] "])
+def test_a_failed_verification_counts_behind_other_text(before):
+    def findings(text):
+        return benchlab.parse(text).table["findings"].to_pylist()
+
+    nccl = nccl_log().replace("0 OK", "4 FAILED")
+    stream = (FIXTURES / "babelstream/3.4-failures.out").read_text()
+    for log, verdict in ((nccl, "# Out of bounds"), (stream, "Validation failed")):
+        assert ["failed_verification"] in findings(log)
+        assert findings(log.replace(verdict, before + verdict)) == findings(log)
+
+
+def test_a_matrix_behind_an_unknown_prefix_is_reported():
+    log = (FIXTURES / "nvbandwidth-text/0.8-four-cards-one-slow.txt").read_text()
+    results = benchlab.parse(log + "".join(f"job says {line}\n" for line in log.splitlines()))
+    assert len(results.diagnostics) == log.count("SUM ") > 0
