@@ -153,12 +153,15 @@ def measure_limited(store: Path, repeats: int, other: Path | None) -> None:
         "`compare`, with a copy (twice the rows)": (2, ["compare", store, copy]),
         "`report`": (2, ["report", store, "-o", store.with_name("report.html")]),
     }
-    print("| command | limit, GiB | processor seconds | peak MB |", "the other's | |" * bool(other))
+    heading = "| command | limit, GiB | seconds | processor seconds | peak MB |"
+    print(heading, "the other's | | |" * bool(other))
     for name, (gibibytes, words) in commands.items():
         limited = limited_to(gibibytes)
         programs = [limited, [other]] if other and name not in UNRELEASED else [limited]
         timings = medians(repeats, *(partial(timed, [*program, *words]) for program in programs))
-        cells = (f"{t.processor_seconds:.1f} | {t.megabytes:,.0f}" for t in timings)
+        cells = (
+            f"{t.seconds:.1f} | {t.processor_seconds:.1f} | {t.megabytes:,.0f}" for t in timings
+        )
         print(f"| {name} | {gibibytes} | {' | '.join(cells)} |", flush=True)
 
 
