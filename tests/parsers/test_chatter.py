@@ -75,6 +75,13 @@ def test_a_failed_verification_counts_behind_other_text(before):
         assert findings(log.replace(verdict, before + verdict)) == findings(log)
 
 
+def test_another_programs_failed_validation_is_not_babelstreams():
+    log = (FIXTURES / "babelstream/2026-units.txt").read_text()
+    prose = "config: Validation failed on a field\nValidation failed on a sample\n"
+    results = benchlab.parse(prose + log.replace("Function", prose + "Function") + prose)
+    assert results.table["status"].equals(benchlab.parse(log).table["status"])
+
+
 def test_a_matrix_behind_an_unknown_prefix_is_reported():
     log = (FIXTURES / "nvbandwidth-text/0.8-four-cards-one-slow.txt").read_text()
     results = benchlab.parse(log + "".join(f"job says {line}\n" for line in log.splitlines()))
