@@ -9,7 +9,7 @@ from benchlab.parsers.records import Format
 from benchlab.parsers.registry import BUILT_IN
 
 # Raise it when the cleaning, the catalogue, the units or the rules give a log other rows.
-_CORE_REVISION = 4
+_CORE_REVISION = 5
 
 
 @cache

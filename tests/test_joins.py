@@ -14,6 +14,20 @@ from benchlab.parsers.registry import BUILT_IN
 
 CUTS = 40  # of each fixture
 BY_FORMAT = {form.name: [p for p in INPUTS if p.parent.name == form.name] for form in BUILT_IN}
+LOGGERS = (b"job says ", b"[2026-01-02 10:11:12][gpu][info] ", b"(Worker pid=81) ", b"stdout | ")
+ONE_LOG_OF_EACH_FORM = (
+    "babelstream/2026-units.txt",
+    "blas-bench/hipblas-sweep.csv",
+    "clpeak-text/h100.log",
+    "clpeak-text/then-ze-peak.log",
+    "nccl-tests/rccl-in-place-and-asterisk.txt",
+    "nvbandwidth-text/0.8-four-cards-one-slow.txt",
+    "opencl-benchmark/v2.0-two-devices.txt",
+    "phoronix-console/saved-run.log",
+    "phoronix-text/before-5.2.txt",
+    "phoronix-text/two-cards.txt",
+    "vkpeak/2023-two-calls.txt",
+)
 
 
 class Reading(NamedTuple):
@@ -48,16 +62,51 @@ def test_two_files_joined_give_both_sets_of_rows_or_a_warning(path, newline):
     assert whole > len(BY_FORMAT) / 2 or not newline
 
 
+def prefixed(prefix, data):
+    return b"".join(prefix + line + b"\n" for line in data.split(b"\n")[:-1])
+
+
+def named_rows(data):
+    figures = detect(data).figures
+    return [(f.run.system, f.run.device, f.case, f.value, f.status) for f in figures]
+
+
 @pytest.mark.parametrize(
     "path", [p for p in INPUTS if p.parent.name in LOGS], ids=lambda p: f"{p.parent.name}/{p.name}"
 )
 def test_a_logger_that_wrote_only_one_of_two_runs_loses_no_figure_in_silence(path):
     data = path.read_bytes().rstrip(b"\n") + b"\n"
     plain = read(data)
-    for prefix in (b"10:11:12 INFO ", b"INFO:root:", b"10:11:12,345 - gpu - INFO - "):
-        joined = read(data + b"".join(prefix + line for line in data.splitlines(True)))
+    for prefix in (b"10:11:12 INFO ", b"INFO:root:", b"10:11:12,345 - gpu - INFO - ", *LOGGERS):
+        joined = read(data + prefixed(prefix, data))
         is_whole = joined.values == plain.values + plain.values
         assert is_whole or joined.warnings - plain.warnings, prefix
+
+
+@pytest.mark.parametrize("name", ONE_LOG_OF_EACH_FORM)
+@pytest.mark.parametrize("prefix", [*LOGGERS, b"+ "])
+def test_a_run_behind_any_prefix_is_read_as_its_plain_neighbour_is(name, prefix):
+    data = (FIXTURES / name).read_bytes()
+    expected = named_rows(data + data)
+    assert expected
+    assert named_rows(data + prefixed(prefix, data)) == expected
+    assert named_rows(prefixed(prefix, data) + data) == expected
+
+
+@pytest.mark.parametrize("name", ONE_LOG_OF_EACH_FORM)
+def test_a_run_behind_mere_numbers_is_reported_and_harms_no_other(name):
+    data = (FIXTURES / name).read_bytes()
+    plain, joined = read(data), read(data + prefixed(b"12 3.456 ", data))
+    assert "not read: some results stand behind numbers such as '12 3.456'" in joined.warnings
+    assert joined.unmarked >= plain.unmarked
+
+
+def test_systems_that_begin_as_their_unit_does_keep_their_names():
+    export = (
+        b"Stress 1.0\nTest: Matrix\nCPU Seconds < Lower Is Better\n"
+        b"CPU one . 5.10 |=====\nCPU two . 7.20 |=======\n"
+    )
+    assert [row[0] for row in named_rows(export)] == ["CPU one", "CPU two"]
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
 from benchlab._formats import formats_for
-from benchlab._text import clean, spreadsheet
+from benchlab._text import clean, loggers, spreadsheet
 from benchlab._text.lines import Text
 from benchlab._text.markers import MarkerSearch, search_for
 from benchlab.parsers.records import Format, Parsed, ParseError, Problem, Run, check_figure_count
@@ -85,10 +85,9 @@ def _merit(detected: Detected) -> tuple[int, bool]:
 
 def _read_text(text: Text, format: str | None) -> Detected:
     detected, found = Detected(), marker_search(format).found_in(text.content)
-    markers = found.intersection(marker for form in formats_for(format) for marker in form.markers)
     if any(form.claims and not found.isdisjoint(form.markers) for form in formats_for(format)):
         text = clean.documents_apart(text)
-    streams = clean.streams(text, markers, found - markers)
+    streams = _streams(text, found, format, detected)
     del text  # a huge log should not be held both with and without its prefixes
     parts = 0
     for stream in streams:
@@ -110,6 +109,31 @@ def _read_text(text: Text, format: str | None) -> Detected:
         detected.warn(None, f"a part of the file looks like {min(unused)}, but gave no results")
     detected.problems.sort(key=lambda problem: problem.line or 0)
     return detected
+
+
+def _streams(text: Text, found: set[str], format: str | None, detected: Detected) -> Iterator[Text]:
+    """Each program's lines. A prefix that cannot safely be removed is reported in `detected`."""
+    markers = found.intersection(marker for form in formats_for(format) for marker in form.markers)
+    logs = [form for form in _marked_logs(found) if format in (None, form.name)]
+    count_read = partial(_count_read, logs)
+    streams = clean.streams(text, markers, found - markers)
+    del text
+    for stream in streams:
+        bare = stream
+        is_searched = logs and stream.removed is None  # a diff's old side repeats the new one
+        for prefix in loggers.find(stream, markers, count_read) if is_searched else ():
+            if prefix.is_numbers:
+                message = f"not read: some results stand behind numbers such as '{prefix.example}'"
+                detected.warn(prefix.line, message)
+            else:
+                bare = prefix.removed_from(bare)
+        yield from [stream] if bare is stream else clean.streams(bare, markers, found - markers)
+
+
+def _count_read(logs: list[Format], lines: str) -> int:
+    """How many figures and devices the formats find in the lines."""
+    readings = _parse_logs(logs, Text(lines)).values()
+    return sum(len(p.figures) + sum(bool(run.device) for run in p.runs) for p in readings)
 
 
 def _reason(form: Format, found: set[str], format: str | None) -> str:

@@ -37,13 +37,14 @@ def _signs(content: str, marked: list[tuple[int, int]]) -> dict[_Place, str]:
         return {}
     margin = min(len(match[1]) for match in signed)
     # In a diff every line has a sign or a blank at the margin, so the marked line above a signed
-    # one tells whether that is part of a diff.
+    # one tells whether that is part of a diff. For an added header, the marked line below does.
     starts = [start for start, _ in marked]
     edges = [content[start : min(end, start + margin + 1)] for start, end in marked]
     signs, line, counted, are_bullets = {}, 1, 0, True
     for start in (match.start(1) for match in signed if len(match[1]) == margin):
-        edge = edges[max(bisect_right(starts, start) - 1, 0)]
-        if edge.lstrip(" ") in ("", "+", "-"):
+        below = bisect_right(starts, start)
+        is_added = content[start + margin] == "+" and edges[below : below + 1] == ["+"]
+        if is_added or edges[max(below - 1, 0)].lstrip(" ") in ("", "+", "-"):
             line, counted = line + content.count("\n", counted, start), start
             signs[line, start] = content[start + margin]
             are_bullets = are_bullets and _BULLET.match(content, start + margin) is not None

@@ -73,7 +73,7 @@ def untangled(
         if not prefix and _LOG_LEVEL in found:  # a logger wrote only some of the runs
             prefix = _prefix_of_neighbours([_LOG_LEVEL], text, spans)
         if prefix:
-            text = text.changed(partial(_without, prefix))
+            text = text.changed(partial(without, prefix))
         elif any(beginning[0] in " +-" for beginning in beginnings):
             for side in diff.sides(text, spans):
                 yield from [side] if side is text else untangled(side, markers, hints, depth - 1)
@@ -89,7 +89,7 @@ def _known_prefix(line: str) -> re.Pattern[str] | None:
     return next((pattern for pattern in patterns if pattern.match(line)), None)
 
 
-def _without(prefix: re.Pattern[str], lines: str) -> str:
+def without(prefix: re.Pattern[str], lines: str) -> str:
     """A search leaps from newline to newline, where `^` would be tried at every character."""
     return re.sub(f"\n(?:{prefix.pattern})", "\n", "\n" + lines, flags=re.MULTILINE)[1:]
 
@@ -104,23 +104,29 @@ def _prefix_of_neighbours(
     for prefix in prefixes:
         for start, end in spans:
             if prefix.match(text.content[start:end]):
-                around = _neighbours(text.content, start, end)
+                around = neighbours(text.content, start, end)
                 if not around or any(map(prefix.match, around)):
                     return prefix
     return None
 
 
-def _neighbours(content: str, start: int, end: int) -> list[str]:
+def neighbours(content: str, start: int, end: int) -> list[str]:
     """The nearest lines above and below a line that are not blank."""
     above = content[max(start - 2000, 0) : start].rstrip("\n").rpartition("\n")[2]
     below = content[end : end + 2000].lstrip("\n").partition("\n")[0]
     return [line for line in (above, below) if line]
 
 
-def _word_patterns(line: str) -> list[str]:
+def word_patterns(line: str) -> list[str]:
     """A pattern for each word of the line, in which any number or date fits another."""
     words = _WORD.finditer(line.lstrip(" "))
     return [_VARYING_WORDS[w.lastindex - 1] if w.lastindex else re.escape(w[0]) for w in words]
+
+
+def prefix_of(words: list[str]) -> re.Pattern[str]:
+    """The words at the beginning of a line, and the blank that parts them from its text."""
+    ending = "[ \t]?" if words[-1] in (":", r"\]", r"\|") else "(?:[ \t]|$)"
+    return re.compile("^ *" + "".join(words) + ending, re.MULTILINE)
 
 
 def _shared_prefix(content: str, spans: Spans, markers: set[str]) -> re.Pattern[str] | None:
@@ -134,7 +140,7 @@ def _shared_prefix(content: str, spans: Spans, markers: set[str]) -> re.Pattern[
         if not is_alike or line[0] in '|{"<*+' or (line[0] == "-" and line[1:2] != " "):
             return None
         before = line[: min((line.find(m) for m in markers if m in line), default=0)]
-        lines = [_word_patterns(before), _word_patterns(below), *([shared] if shared else [])]
+        lines = [word_patterns(before), word_patterns(below), *([shared] if shared else [])]
         columns = takewhile(lambda words: len(set(words)) == 1, zip(*lines, strict=False))
         if not (shared := [words[0] for words in columns]):
             return None
@@ -143,8 +149,11 @@ def _shared_prefix(content: str, spans: Spans, markers: set[str]) -> re.Pattern[
         shared.pop()
     if not shared or shared == [re.escape("-")]:
         return None
-    ending = " ?" if shared[-1] in (":", r"\]", r"\|") else "(?: |$)"
-    prefix = re.compile("^ *" + "".join(shared) + ending, re.MULTILINE)
+    prefix = prefix_of(shared)
+    # Plain words may be a unit's and its systems' own, as in `CPU Seconds` above `CPU one ... 5`.
+    is_plain = all(word.isalpha() or word == " +" for word in shared)
+    if is_plain and not any(all(map(prefix.match, neighbours(content, *span))) for span in spans):
+        return None
     uses = enumerate(prefix.finditer(content), 1)
     return prefix if any(count > len(spans) for count, _ in uses) else None
 
@@ -166,7 +175,7 @@ def _stream_labels(text: Text, spans: Spans) -> set[str]:
         label, rest = _split_label(content[start:end])
         if label is not None:
             on_marked_lines[label] += 1
-            around = _neighbours(content, start, end)
+            around = neighbours(content, start, end)
             if all(map(_LABEL.match, around)):
                 is_among_labels |= bool(around and rest)
                 if rest.startswith('{"'):  # all that the program wrote may be such lines
