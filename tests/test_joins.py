@@ -97,8 +97,19 @@ def test_a_run_behind_any_prefix_is_read_as_its_plain_neighbour_is(name, prefix)
 def test_a_run_behind_mere_numbers_is_reported_and_harms_no_other(name):
     data = (FIXTURES / name).read_bytes()
     plain, joined = read(data), read(data + prefixed(b"12 3.456 ", data))
-    assert "not read: some results stand behind numbers such as '12 3.456'" in joined.warnings
+    assert any(w.startswith("not read: results behind '12 3.456'") for w in joined.warnings)
     assert joined.unmarked >= plain.unmarked
+
+
+def test_two_loggers_are_read_in_turn_but_reported_where_they_alternate():
+    data = (FIXTURES / "clpeak-text/h100.log").read_bytes()
+    first, second = prefixed(b"alpha => ", data), prefixed(b"beta => ", data)
+    assert named_rows(first + second) == named_rows(data + data)
+    half = first.index(b"\n", len(first) // 2) + 1
+    mixed = read(data + first[:half] + second + first[half:])
+    assert mixed.values == read(data).values
+    message = "not read: results behind 'beta =>', as they alternate with those behind 'alpha =>'"
+    assert message in mixed.warnings
 
 
 def test_systems_that_begin_as_their_unit_does_keep_their_names():

@@ -115,18 +115,14 @@ def _streams(text: Text, found: set[str], format: str | None, detected: Detected
     """Each program's lines. A prefix that cannot safely be removed is reported in `detected`."""
     markers = found.intersection(marker for form in formats_for(format) for marker in form.markers)
     logs = [form for form in _marked_logs(found) if format in (None, form.name)]
-    count_read = partial(_count_read, logs)
     streams = clean.streams(text, markers, found - markers)
     del text
     for stream in streams:
-        bare = stream
-        is_searched = logs and stream.removed is None  # a diff's old side repeats the new one
-        for prefix in loggers.find(stream, markers, count_read) if is_searched else ():
-            if prefix.is_numbers:
-                message = f"not read: some results stand behind numbers such as '{prefix.example}'"
-                detected.warn(prefix.line, message)
-            else:
-                bare = prefix.removed_from(bare)
+        if not logs or stream.removed is not None:  # a diff's old side repeats the new one
+            yield stream
+            continue
+        bare, warnings = loggers.without_prefixes(stream, markers, partial(_count_read, logs))
+        detected.problems += map(Problem._make, warnings)
         yield from [stream] if bare is stream else clean.streams(bare, markers, found - markers)
 
 

@@ -5,42 +5,64 @@ a prefix only if the lines that have it give figures or a device without it.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from .lines import Text
 from .markers import search_for
 from .prefixes import neighbours, prefix_of, without, word_patterns
 
-_LONGEST_PREFIX = 200
+_LINE_HEAD = 400
 # These bound the work on a huge log. A trial reads some lines round one marked line.
-_MOST_TRIALS = 200
+_MOST_KINDS, _LOOKS_AT_A_KIND, _MOST_TRIALS = 10_000, 5, 200
 _TRIAL_LINES, _TRIAL_ABOVE, _TRIAL_BELOW = 300, 2**11, 2**18
+# The first characters agree, or both are digits. This quickly turns away most lines, and boxes.
+_BEGINS_AS_THE_NEXT = re.compile(r" *+(?:([^\d|]).*+\s++\1|\d.*+\s++\d)")
 _END_OF_WORD = re.compile(r"\S(?=\s|$)|[]:|]")
 _TOOLS_MARKS = ("|", "#")  # a box's edge and a heading's mark are kept, if as much is read then
-_NO_DIGITS = str.maketrans("", "", "0123456789")
+_NO_NUMBERS = str.maketrans("", "", "0123456789abcdef")  # lines of a kind differ only in these
 
 
-class Prefix(NamedTuple):
+class _Prefix(NamedTuple):
     pattern: re.Pattern[str]
     example: str
-    line: int  # where the example stands
-
-    @property
-    def is_numbers(self) -> bool:
-        """Whether another run's rows may begin in the same way, and would lose a figure with it."""
-        return not self.example.translate(_NO_DIGITS).strip(" .,")
-
-    def removed_from(self, text: Text) -> Text:
-        return text.changed(partial(without, self.pattern))
+    start: int  # of the line on which the example stands
 
 
-def find(text: Text, markers: set[str], count_read: Callable[[str], int]) -> list[Prefix]:
-    """The prefixes. Of a line's beginnings, the longest behind which the most is read is one."""
-    found: list[Prefix] = []
-    content, trials = text.content, 0
+def without_prefixes(
+    text: Text, markers: set[str], count_read: Callable[[str], int]
+) -> tuple[Text, list[tuple[int, str]]]:
+    """The text without its prefixes, and a line and a warning for each that had to stay."""
+    content, warnings = text.content, []
+    prefixes = _find(content, markers, count_read)
+    for prefix in prefixes:
+        if reason := _reason_to_keep(prefix, prefixes, content):
+            line = text.number(content.count("\n", 0, prefix.start) + 1)
+            warnings.append((line, f"not read: results behind '{prefix.example}', {reason}"))
+        else:
+            text = text.changed(partial(without, prefix.pattern))
+    return text, warnings
+
+
+def _reason_to_keep(prefix: _Prefix, prefixes: list[_Prefix], content: str) -> str | None:
+    if not prefix.example.strip("0123456789 .,"):
+        return "as rows may begin with such numbers too"
+    for other in prefixes:
+        first, second = sorted((prefix, other), key=attrgetter("start"))
+        is_same_logger = first.pattern.match(second.example) or second.pattern.match(first.example)
+        if not is_same_logger and first.pattern.search(content, second.start):
+            return f"as they alternate with those behind '{other.example}'"
+    return None
+
+
+def _find(content: str, markers: set[str], count_read: Callable[[str], int]) -> list[_Prefix]:
+    """Of a line's beginnings, the prefix is the longest behind which the most is read."""
+    found: list[_Prefix] = []
+    trials = 0
     for start, line, beginnings in _alike_lines(content, markers):
         if any(prefix.pattern.match(line) for prefix in found):
             continue
@@ -48,8 +70,7 @@ def find(text: Text, markers: set[str], count_read: Callable[[str], int]) -> lis
         counts = {w: count_read(_lines_behind(patterns[w], content, start)) for w in beginnings}
         best = max(beginnings, key=lambda w: (counts[w], not w.endswith(_TOOLS_MARKS), len(w)))
         if counts[best]:
-            number = text.number(content.count("\n", 0, start) + 1)
-            found.append(Prefix(patterns[best], best, number))
+            found.append(_Prefix(patterns[best], best, start))
         if (trials := trials + len(beginnings)) > _MOST_TRIALS:
             break
     return found
@@ -57,29 +78,32 @@ def find(text: Text, markers: set[str], count_read: Callable[[str], int]) -> lis
 
 def _alike_lines(content: str, markers: set[str]) -> Iterator[tuple[int, str, list[str]]]:
     """Each kind of marked line that begins like its neighbours, and those beginnings."""
-    seen: set[str] = set()
+    looks: Counter[str] = Counter()
     for start, end in search_for(frozenset(markers)).marked_lines(content) if markers else ():
-        line = content[start : min(end, start + 2 * _LONGEST_PREFIX)].lstrip(" ")
-        if (kind := line.translate(_NO_DIGITS)) in seen or line.startswith("|"):  # a box's edge
+        if not _BEGINS_AS_THE_NEXT.match(content, start):
             continue
-        if beginnings := _shared_beginnings(line, neighbours(content, start, end), markers):
-            seen.add(kind)
+        line = content[start : min(end, start + _LINE_HEAD)].lstrip(" ")
+        kind = line.translate(_NO_NUMBERS)
+        if looks[kind] >= _LOOKS_AT_A_KIND:
+            continue
+        if len(looks) > _MOST_KINDS:
+            return
+        beginnings = _shared_beginnings(line, neighbours(content, start, end), markers)
+        looks[kind] += _LOOKS_AT_A_KIND if beginnings else 1
+        if beginnings:
             yield start, line, beginnings
 
 
 def _shared_beginnings(line: str, around: list[str], markers: set[str]) -> list[str]:
     """The words before the marker that the lines round it begin with too."""
-    first = line[:1].translate(_NO_DIGITS)
-    if not around or any(other.lstrip(" ")[:1].translate(_NO_DIGITS) != first for other in around):
-        return []
-    before = line[: min((line.find(m) for m in markers if m in line), default=0)]
-    others = [word_patterns(other[: 2 * _LONGEST_PREFIX]) for other in around]
+    marker = min((line.find(m) for m in markers if m in line), default=0)
+    others = [word_patterns(other[:_LINE_HEAD]) for other in around if marker]
     shared = []
-    for end in _END_OF_WORD.finditer(line, 0, len(before) + 1):
-        words = word_patterns(before[: end.end()])
-        if end.end() > len(before) or any(other[: len(words)] != words for other in others):
+    for end in _END_OF_WORD.finditer(line):
+        words = word_patterns(line[: end.end()])
+        if end.end() > marker or any(other[: len(words)] != words for other in others):
             break
-        shared.append(before[: end.end()])
+        shared.append(line[: end.end()])
     return shared
 
 
