@@ -14,20 +14,7 @@ from benchlab.parsers.registry import BUILT_IN
 
 CUTS = 40  # of each fixture
 BY_FORMAT = {form.name: [p for p in INPUTS if p.parent.name == form.name] for form in BUILT_IN}
-LOGGERS = (b"job says ", b"[2026-01-02 10:11:12][gpu][info] ", b"(Worker pid=81) ", b"stdout | ")
-ONE_LOG_OF_EACH_FORM = (
-    "babelstream/2026-units.txt",
-    "blas-bench/hipblas-sweep.csv",
-    "clpeak-text/h100.log",
-    "clpeak-text/then-ze-peak.log",
-    "nccl-tests/rccl-in-place-and-asterisk.txt",
-    "nvbandwidth-text/0.8-four-cards-one-slow.txt",
-    "opencl-benchmark/v2.0-two-devices.txt",
-    "phoronix-console/saved-run.log",
-    "phoronix-text/before-5.2.txt",
-    "phoronix-text/two-cards.txt",
-    "vkpeak/2023-two-calls.txt",
-)
+LOGGERS = (b"job says ", b"(Worker pid=81) ", b"10:11:12 | INFO | run:12 - ", b"12 3.456 ")
 
 
 class Reading(NamedTuple):
@@ -66,11 +53,6 @@ def prefixed(prefix, data):
     return b"".join(prefix + line + b"\n" for line in data.split(b"\n")[:-1])
 
 
-def named_rows(data):
-    figures = detect(data).figures
-    return [(f.run.system, f.run.device, f.case, f.value, f.status) for f in figures]
-
-
 @pytest.mark.parametrize(
     "path", [p for p in INPUTS if p.parent.name in LOGS], ids=lambda p: f"{p.parent.name}/{p.name}"
 )
@@ -83,41 +65,45 @@ def test_a_logger_that_wrote_only_one_of_two_runs_loses_no_figure_in_silence(pat
         assert is_whole or joined.warnings - plain.warnings, prefix
 
 
-@pytest.mark.parametrize("name", ONE_LOG_OF_EACH_FORM)
-@pytest.mark.parametrize("prefix", [*LOGGERS, b"+ "])
-def test_a_run_behind_any_prefix_is_read_as_its_plain_neighbour_is(name, prefix):
+@pytest.mark.parametrize(
+    "name",
+    [
+        "clpeak-text/h100.log",
+        "opencl-benchmark/v2.0-two-devices.txt",
+        "phoronix-console/saved-run.log",
+        "phoronix-text/before-5.2.txt",
+        "phoronix-text/two-cards.txt",
+    ],
+)
+@pytest.mark.parametrize("prefix", LOGGERS)
+def test_an_unknown_prefix_on_one_run_is_named_and_spares_the_other(name, prefix):
     data = (FIXTURES / name).read_bytes()
-    expected = named_rows(data + data)
-    assert expected
-    assert named_rows(data + prefixed(prefix, data)) == expected
-    assert named_rows(prefixed(prefix, data) + data) == expected
+    joined = read(data + prefixed(prefix, data))
+    named = [w.split("'")[1] for w in joined.warnings if w.startswith("results behind '")]
+    assert any(prefix.decode()[-8:].strip() in words for words in named)
+    assert joined.unmarked >= read(data).unmarked
 
 
-@pytest.mark.parametrize("name", ONE_LOG_OF_EACH_FORM)
-def test_a_run_behind_mere_numbers_is_reported_and_harms_no_other(name):
-    data = (FIXTURES / name).read_bytes()
-    plain, joined = read(data), read(data + prefixed(b"12 3.456 ", data))
-    assert any(w.startswith("not read: results behind '12 3.456'") for w in joined.warnings)
-    assert joined.unmarked >= plain.unmarked
+@pytest.mark.parametrize(
+    "text",
+    [
+        "GPU Burn 1.0\nGPU Score > Higher Is Better\nGPU 0 . 80.5 |====\nGPU 1 . 35.5 |==\n",
+        "Glmark 2\n1920 x 1080\n1000 Ops/s > Higher Is Better\n4090 OC . 80.5 |====\n",
+        "1. Device: RTX 4090\n2. Driver version: 535\n3. OS: Linux\n",
+    ],
+)
+def test_lines_that_merely_begin_alike_are_not_reported(text):
+    export = (FIXTURES / "phoronix-text/two-cards.txt").read_bytes()
+    joined = read(export + b"\n" + text.encode())
+    assert joined.values >= read(export).values
+    assert joined.warnings == read(export).warnings
 
 
-def test_two_loggers_are_read_in_turn_but_reported_where_they_alternate():
-    data = (FIXTURES / "clpeak-text/h100.log").read_bytes()
-    first, second = prefixed(b"alpha => ", data), prefixed(b"beta => ", data)
-    assert named_rows(first + second) == named_rows(data + data)
-    half = first.index(b"\n", len(first) // 2) + 1
-    mixed = read(data + first[:half] + second + first[half:])
-    assert mixed.values == read(data).values
-    message = "not read: results behind 'beta =>', as they alternate with those behind 'alpha =>'"
-    assert message in mixed.warnings
-
-
-def test_systems_that_begin_as_their_unit_does_keep_their_names():
-    export = (
-        b"Stress 1.0\nTest: Matrix\nCPU Seconds < Lower Is Better\n"
-        b"CPU one . 5.10 |=====\nCPU two . 7.20 |=======\n"
-    )
-    assert [row[0] for row in named_rows(export)] == ["CPU one", "CPU two"]
+def test_a_diff_below_a_plain_log_keeps_its_header():
+    data = (FIXTURES / "clpeak-text/then-ze-peak.log").read_bytes()
+    devices = [figure.run.device for figure in detect(data + prefixed(b"+ ", data)).figures]
+    assert set(devices) == {"Test Card"}
+    assert len(devices) == 2 * len(detect(data).figures)
 
 
 @pytest.mark.parametrize(

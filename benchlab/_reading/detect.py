@@ -13,11 +13,20 @@ from functools import cache, partial
 from itertools import islice
 
 from benchlab._formats import formats_for
-from benchlab._text import clean, loggers, spreadsheet
+from benchlab._text import clean, spreadsheet
 from benchlab._text.lines import Text
 from benchlab._text.markers import MarkerSearch, search_for
-from benchlab.parsers.records import Format, Parsed, ParseError, Problem, Run, check_figure_count
+from benchlab.parsers.records import (
+    Figure,
+    Format,
+    Parsed,
+    ParseError,
+    Problem,
+    Run,
+    check_figure_count,
+)
 
+from .hidden import hidden_results
 from .idle import idle_cards
 
 # benchlab's CSV, JSON and Markdown quote the tools' words, but are no logs.
@@ -85,10 +94,12 @@ def _merit(detected: Detected) -> tuple[int, bool]:
 
 def _read_text(text: Text, format: str | None) -> Detected:
     detected, found = Detected(), marker_search(format).found_in(text.content)
+    markers = found.intersection(marker for form in formats_for(format) for marker in form.markers)
     if any(form.claims and not found.isdisjoint(form.markers) for form in formats_for(format)):
         text = clean.documents_apart(text)
-    streams = _streams(text, found, format, detected)
+    streams = clean.streams(text, markers, found - markers)
     del text  # a huge log should not be held both with and without its prefixes
+    logs = [form for form in _marked_logs(found) if format in (None, form.name)]
     parts = 0
     for stream in streams:
         try:
@@ -101,6 +112,8 @@ def _read_text(text: Text, format: str | None) -> Detected:
                 detected.reasons.setdefault(form.name, _reason(form, found, format))
             _add(detected, form, _renumbered(parsed, stream), stream)
             parts += 1
+        if logs and stream.removed is None:  # a diff's old side repeats the new one
+            detected.problems += hidden_results(stream, markers, partial(_figures_of, logs))
     detected.figures += (idle_rows := idle_cards(detected.runs, detected.figures))
     if parts > 1 or idle_rows:
         detected.figures.sort(key=lambda figure: figure.line or 0)
@@ -111,25 +124,8 @@ def _read_text(text: Text, format: str | None) -> Detected:
     return detected
 
 
-def _streams(text: Text, found: set[str], format: str | None, detected: Detected) -> Iterator[Text]:
-    """Each program's lines. A prefix that cannot safely be removed is reported in `detected`."""
-    markers = found.intersection(marker for form in formats_for(format) for marker in form.markers)
-    logs = [form for form in _marked_logs(found) if format in (None, form.name)]
-    streams = clean.streams(text, markers, found - markers)
-    del text
-    for stream in streams:
-        if not logs or stream.removed is not None:  # a diff's old side repeats the new one
-            yield stream
-            continue
-        bare, warnings = loggers.without_prefixes(stream, markers, partial(_count_read, logs))
-        detected.problems += map(Problem._make, warnings)
-        yield from [stream] if bare is stream else clean.streams(bare, markers, found - markers)
-
-
-def _count_read(logs: list[Format], lines: str) -> int:
-    """How many figures and devices the formats find in the lines."""
-    readings = _parse_logs(logs, Text(lines)).values()
-    return sum(len(p.figures) + sum(bool(run.device) for run in p.runs) for p in readings)
+def _figures_of(logs: list[Format], lines: str) -> list[Figure]:
+    return [f for parsed in _parse_logs(logs, Text(lines)).values() for f in parsed.figures]
 
 
 def _reason(form: Format, found: set[str], format: str | None) -> str:

@@ -37,7 +37,8 @@ def _signs(content: str, marked: list[tuple[int, int]]) -> dict[_Place, str]:
         return {}
     margin = min(len(match[1]) for match in signed)
     # In a diff every line has a sign or a blank at the margin, so the marked line above a signed
-    # one tells whether that is part of a diff. For an added header, the marked line below does.
+    # one tells whether that is part of a diff. A `+` line is also part of one if the next marked
+    # line has a `+`, as where a diff follows a plain log.
     starts = [start for start, _ in marked]
     edges = [content[start : min(end, start + margin + 1)] for start, end in marked]
     signs, line, counted, are_bullets = {}, 1, 0, True

@@ -73,7 +73,7 @@ def untangled(
         if not prefix and _LOG_LEVEL in found:  # a logger wrote only some of the runs
             prefix = _prefix_of_neighbours([_LOG_LEVEL], text, spans)
         if prefix:
-            text = text.changed(partial(without, prefix))
+            text = text.changed(partial(_without, prefix))
         elif any(beginning[0] in " +-" for beginning in beginnings):
             for side in diff.sides(text, spans):
                 yield from [side] if side is text else untangled(side, markers, hints, depth - 1)
@@ -89,7 +89,7 @@ def _known_prefix(line: str) -> re.Pattern[str] | None:
     return next((pattern for pattern in patterns if pattern.match(line)), None)
 
 
-def without(prefix: re.Pattern[str], lines: str) -> str:
+def _without(prefix: re.Pattern[str], lines: str) -> str:
     """A search leaps from newline to newline, where `^` would be tried at every character."""
     return re.sub(f"\n(?:{prefix.pattern})", "\n", "\n" + lines, flags=re.MULTILINE)[1:]
 
@@ -104,13 +104,13 @@ def _prefix_of_neighbours(
     for prefix in prefixes:
         for start, end in spans:
             if prefix.match(text.content[start:end]):
-                around = neighbours(text.content, start, end)
+                around = _neighbours(text.content, start, end)
                 if not around or any(map(prefix.match, around)):
                     return prefix
     return None
 
 
-def neighbours(content: str, start: int, end: int) -> list[str]:
+def _neighbours(content: str, start: int, end: int) -> list[str]:
     """The nearest lines above and below a line that are not blank."""
     above = content[max(start - 2000, 0) : start].rstrip("\n").rpartition("\n")[2]
     below = content[end : end + 2000].lstrip("\n").partition("\n")[0]
@@ -121,12 +121,6 @@ def word_patterns(line: str) -> list[str]:
     """A pattern for each word of the line, in which any number or date fits another."""
     words = _WORD.finditer(line.lstrip(" "))
     return [_VARYING_WORDS[w.lastindex - 1] if w.lastindex else re.escape(w[0]) for w in words]
-
-
-def prefix_of(words: list[str]) -> re.Pattern[str]:
-    """The words at the beginning of a line, and the blank that parts them from its text."""
-    ending = "[ \t]?" if words[-1] in (":", r"\]", r"\|") else "(?:[ \t]|$)"
-    return re.compile("^ *" + "".join(words) + ending, re.MULTILINE)
 
 
 def _shared_prefix(content: str, spans: Spans, markers: set[str]) -> re.Pattern[str] | None:
@@ -149,11 +143,8 @@ def _shared_prefix(content: str, spans: Spans, markers: set[str]) -> re.Pattern[
         shared.pop()
     if not shared or shared == [re.escape("-")]:
         return None
-    prefix = prefix_of(shared)
-    # Plain words may be a unit's and its systems' own, as in `CPU Seconds` above `CPU one ... 5`.
-    is_plain = all(word.isalpha() or word == " +" for word in shared)
-    if is_plain and not any(all(map(prefix.match, neighbours(content, *span))) for span in spans):
-        return None
+    ending = " ?" if shared[-1] in (":", r"\]", r"\|") else "(?: |$)"
+    prefix = re.compile("^ *" + "".join(shared) + ending, re.MULTILINE)
     uses = enumerate(prefix.finditer(content), 1)
     return prefix if any(count > len(spans) for count, _ in uses) else None
 
@@ -175,7 +166,7 @@ def _stream_labels(text: Text, spans: Spans) -> set[str]:
         label, rest = _split_label(content[start:end])
         if label is not None:
             on_marked_lines[label] += 1
-            around = neighbours(content, start, end)
+            around = _neighbours(content, start, end)
             if all(map(_LABEL.match, around)):
                 is_among_labels |= bool(around and rest)
                 if rest.startswith('{"'):  # all that the program wrote may be such lines

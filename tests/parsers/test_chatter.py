@@ -82,7 +82,7 @@ def test_another_programs_failed_validation_is_not_babelstreams():
     assert results.table["status"].equals(benchlab.parse(log).table["status"])
 
 
-def test_a_matrix_behind_numbers_is_reported():
+def test_a_matrix_behind_an_unknown_prefix_is_reported():
     log = (FIXTURES / "nvbandwidth-text/0.8-four-cards-one-slow.txt").read_text()
-    results = benchlab.parse(log + "".join(f"12 3.456 {line}\n" for line in log.splitlines()))
-    assert len(results.diagnostics) > log.count("SUM ") > 0
+    results = benchlab.parse(log + "".join(f"job says {line}\n" for line in log.splitlines()))
+    assert len(results.diagnostics) == log.count("SUM ") + 1  # and one that names the prefix
