@@ -58,13 +58,13 @@ def _beginnings(content: str, markers: set[str]) -> Iterator[tuple[int, str]]:
         seen.add(suspect)
         line = pair["line"]
         before = line[: min((line.find(m) for m in markers if m in line), default=0)]
-        if before.rfind("|") == 0:  # the left edge of a box
+        if before.startswith("|") and " | " not in before:  # a box's row, not a logger's columns
             continue
         next_words = word_patterns(pair["next"])
         ends = [end.end() for end in _END_OF_WORD.finditer(line) if end.end() <= len(before)]
         for end in reversed(ends):
             words = word_patterns(line[:end])
-            if next_words[: len(words)] == words:
+            if next_words[: len(words)] == words and line[:end] != "|":
                 yield start, line[:end]
 
 
