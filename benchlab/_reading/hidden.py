@@ -11,7 +11,7 @@ from itertools import islice
 
 from benchlab._text.lines import Text
 from benchlab._text.markers import search_for
-from benchlab._text.prefixes import word_patterns
+from benchlab._text.prefixes import before_marker, word_patterns
 from benchlab.parsers.records import Figure, Problem
 
 ReadFigures = Callable[[str], list[Figure]]
@@ -57,7 +57,7 @@ def _beginnings(content: str, markers: set[str]) -> Iterator[tuple[int, str]]:
             return
         seen.add(suspect)
         line = pair["line"]
-        before = line[: min((line.find(m) for m in markers if m in line), default=0)]
+        before = before_marker(line, markers)
         if before.startswith("|") and " | " not in before:  # a box's row, not a logger's columns
             continue
         next_words = word_patterns(pair["next"])

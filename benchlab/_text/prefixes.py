@@ -117,6 +117,11 @@ def _neighbours(content: str, start: int, end: int) -> list[str]:
     return [line for line in (above, below) if line]
 
 
+def before_marker(line: str, markers: set[str]) -> str:
+    """The line up to its first marker; nothing if it has none."""
+    return line[: min((line.find(m) for m in markers if m in line), default=0)]
+
+
 def word_patterns(line: str) -> list[str]:
     """A pattern for each word of the line, in which any number or date fits another."""
     words = _WORD.finditer(line.lstrip(" "))
@@ -133,7 +138,7 @@ def _shared_prefix(content: str, spans: Spans, markers: set[str]) -> re.Pattern[
         is_alike = line[0] == below[0] or (line[0].isdigit() and below[0].isdigit())
         if not is_alike or line[0] in '|{"<*+' or (line[0] == "-" and line[1:2] != " "):
             return None
-        before = line[: min((line.find(m) for m in markers if m in line), default=0)]
+        before = before_marker(line, markers)
         lines = [word_patterns(before), word_patterns(below), *([shared] if shared else [])]
         columns = takewhile(lambda words: len(set(words)) == 1, zip(*lines, strict=False))
         if not (shared := [words[0] for words in columns]):

@@ -85,4 +85,4 @@ def test_another_programs_failed_validation_is_not_babelstreams():
 def test_a_matrix_behind_an_unknown_prefix_is_reported():
     log = (FIXTURES / "nvbandwidth-text/0.8-four-cards-one-slow.txt").read_text()
     results = benchlab.parse(log + "".join(f"job says {line}\n" for line in log.splitlines()))
-    assert len(results.diagnostics) == log.count("SUM ") + 1  # and one that names the prefix
+    assert len(results.diagnostics) == log.count("SUM ") + 1 > 1  # and one that names the prefix
